@@ -1,0 +1,80 @@
+"""Shows text in the language of the edition.
+
+English text is its own key, so a changed sentence has no translation until someone writes one.
+Both editions have the same code: a translated edition is known by a file beside the notebook.
+"""
+
+import html
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from coursekit.sealing import unseal
+
+TRANSLATION_FILE = "translation.dat"
+LOCALE = Path(__file__).with_name("locale")
+
+Catalog = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence whose language is chosen when it is shown. Backticks in `text` mark code."""
+
+    text: str
+    values: dict[str, str] = field(default_factory=dict)
+
+    def plain(self, catalog: Catalog | None = None) -> str:
+        return self._filled((catalog or {}).get(self.text, self.text))
+
+    def html(self, catalog: Catalog | None = None) -> str:
+        # Split before filling, so that a backtick in a learner's value stays a backtick.
+        parts = (catalog or {}).get(self.text, self.text).split("`")
+        escaped = (html.escape(self._filled(part)) for part in parts)
+        return "".join(f"<code>{p}</code>" if i % 2 else p for i, p in enumerate(escaped))
+
+    def _filled(self, template: str) -> str:
+        pieces = template.split("{")
+        for index, piece in enumerate(pieces[1:], start=1):
+            name, closed, rest = piece.partition("}")
+            known = closed and name in self.values
+            pieces[index] = self.values[name] + rest if known else "{" + piece
+        return "".join(pieces)
+
+
+def message(text: str, /, **values: object) -> Message:
+    """Marks `text` for translation, and keeps it in English until it is shown."""
+    return Message(text, {name: str(value) for name, value in values.items()})
+
+
+def tr(text: str, /, **values: object) -> str:
+    """Translates `text` into the notebook's language, and fills in its `{name}` fields."""
+    return message(text, **values).plain(current_catalog())
+
+
+@cache
+def load_catalog(language: str, locale: Path = LOCALE) -> Catalog:
+    catalog: dict[str, str] = {}
+    for path in sorted((locale / language).glob("*.json")):
+        catalog |= json.loads(path.read_bytes())
+    return catalog
+
+
+def current_language() -> str:
+    return _edition()[0]
+
+
+def current_catalog() -> Catalog:
+    return _edition()[1]
+
+
+@cache
+def _edition() -> tuple[str, Catalog]:
+    path = Path(TRANSLATION_FILE)
+    if not path.is_file():
+        return "en", {}
+    edition = unseal(path.read_text(encoding="ascii"))
+    language = edition["language"]
+    return language, {**load_catalog(language), **edition["messages"]}

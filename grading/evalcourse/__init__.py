@@ -1,0 +1,1 @@
+"""The `evalcourse` command: study, release, intake, rebuild, run, record, report."""

@@ -1,0 +1,32 @@
+"""What nbgrader's metadata says about a master's cell."""
+
+from nbformat import NotebookNode
+
+
+def _nbgrader(cell: NotebookNode) -> dict:
+    return cell.metadata.get("nbgrader", {})
+
+
+def grade_id(cell: NotebookNode) -> str:
+    return _nbgrader(cell).get("grade_id", "")
+
+
+def points(cell: NotebookNode) -> float:
+    return float(_nbgrader(cell).get("points", 0))
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(_nbgrader(cell).get("solution"))
+
+
+def is_task(cell: NotebookNode) -> bool:
+    return bool(_nbgrader(cell).get("task"))
+
+
+def is_graded(cell: NotebookNode) -> bool:
+    return bool(_nbgrader(cell).get("grade")) or is_task(cell)
+
+
+def is_test(cell: NotebookNode) -> bool:
+    """A cell whose points are earned by running it. A person marks the other graded cells."""
+    return cell.cell_type == "code" and is_graded(cell) and not (is_answer(cell) or is_task(cell))
