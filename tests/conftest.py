@@ -1,0 +1,29 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from evalcourse.course import Course, put_scripts_on_path
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+put_scripts_on_path()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def empty_gradebook(tmp_path_factory):
+    """Copy this into a course: nbgrader needs a second or two to make one."""
+    course = Course(tmp_path_factory.mktemp("gradebook"))
+    course.gradebook().close()
+    return course.root / "gradebook.db"
+
+
+@pytest.fixture
+def empty_course(tmp_path, empty_gradebook):
+    root = tmp_path / "course"
+    (root / "source").mkdir(parents=True)
+    shutil.copy(empty_gradebook, root)
+    return Course(root)
