@@ -1,0 +1,61 @@
+"""Keeps an export from landing on something that cannot be made again."""
+
+import zipfile
+from pathlib import Path
+
+from evalcourse.course import CONFIG_FILE, Course
+from evalcourse.errors import CourseError
+
+FEEDBACK_ZIP_COMMENT = b"evalcourse feedback, format 1"
+NOT_A_TABLE = {".ipynb", ".db", ".zip", ".py"}
+OTHER_SPREADSHEETS = {".xls", ".xlsm", ".ods", ".numbers"}
+
+
+def check_table_path(course: Course, out: Path, into: Path | None) -> None:
+    _check_place(course, out)
+    if into and _same(out, into):
+        raise CourseError(f"{out} is the sheet to be filled, and is kept: give --out another name.")
+    suffix = out.suffix.lower()
+    if suffix in NOT_A_TABLE or (suffix in OTHER_SPREADSHEETS and not into):
+        raise CourseError(f"Marks cannot be written as {suffix}: end the name in .csv or .xlsx.")
+
+
+def check_zip_path(course: Course, path: Path) -> None:
+    _check_place(course, path)
+    if path.suffix.lower() != ".zip":
+        raise CourseError(f"The feedback pages are packed as a zip: end {path} in .zip.")
+    if path.exists() and not _is_feedback_zip(path):
+        raise CourseError(
+            f"{path} exists and is not a zip of feedback pages: give --feedback-zip another name."
+        )
+
+
+def _is_feedback_zip(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == FEEDBACK_ZIP_COMMENT
+    except zipfile.BadZipFile:
+        return False
+
+
+def _check_place(course: Course, path: Path) -> None:
+    if path.is_dir():
+        raise CourseError(f"{path} is a folder: give the name of a file to write.")
+    kept = (
+        *(course.source, course.release, course.submitted, course.autograded),
+        *(course.work, course.state, course.root / CONFIG_FILE),
+        Path(course.db_url.removeprefix("sqlite:///")),
+    )
+    target = path.resolve()
+    for place in kept:
+        if any(_same(place, step) for step in (target, *target.parents)):
+            raise CourseError(
+                f"Writing {path} could damage the course's {place.name}: choose another place."
+            )
+
+
+def _same(one: Path, other: Path) -> bool:
+    # `samefile` also knows a file system that ignores case.
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return one.resolve() == other.resolve()

@@ -1,0 +1,139 @@
+"""Where each student stands in a lesson: the one account that every page and export shows."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from evalcourse.course import Course
+from evalcourse.deadlines import load_deadlines
+from evalcourse.lesson import Exercise, Lesson
+from evalcourse.report.gradebook import Entry, Mark, read_entries, read_names, store_penalties
+from evalcourse.results import TIMESTAMP_FILE, Result, read_result, submission_fingerprint
+
+# "not-graded" never reaches an export, which refuses instead.
+Status = Literal["graded", "needs-marking", "unreadable", "missing", "not-graded"]
+DECIMALS = 6  # enough for any mark, and few enough to drop the noise of adding floats
+
+
+@dataclass
+class StudentMarks:
+    """Where there is a score, it is `auto_score + manual_score - late_penalty`.
+
+    `auto_score` is what the tested exercises earned, after any correction by the instructor.
+    `manual_score` is the marks given so far for written answers, and all extra credit.
+    """
+
+    student_id: str
+    name: str
+    status: Status
+    auto_max: float
+    max_score: float
+    auto_score: float | None = None
+    manual_score: float | None = None
+    late_penalty: float | None = None
+    score: float | None = None
+    seconds_late: float = 0.0
+    result: Result | None = None  # None too where nbgrader itself did the grading
+    exercises: dict[str, Mark] = field(default_factory=dict)  # by grade_id
+    comments: dict[str, str] = field(default_factory=dict)  # by the answer's grade_id
+    flagged_in_formgrader: bool = False
+
+    def state(self, exercise: Exercise) -> str:
+        """right, partly-right, wrong, not-attempted or waiting. The gradebook has the last word."""
+        mark = self.exercises[exercise.grade_id]
+        if mark.waiting:
+            return "waiting"
+        earned = mark.earned or 0
+        if earned > 0:
+            return "right" if earned >= exercise.points else "partly-right"
+        outcomes = self.result.outcomes if self.result else []
+        found = next((item.state for item in outcomes if item.grade_id == exercise.grade_id), None)
+        if found == "not-attempted":
+            return found
+        return "right" if not exercise.points and found != "wrong" else "wrong"
+
+
+def collect_marks(course: Course, lesson: Lesson) -> list[StudentMarks]:
+    """Every known student, in order of id. Also stores the late penalties in the gradebook."""
+    exercises = lesson.exercises()
+    auto_max = _rounded(sum(exercise.points for exercise in exercises if exercise.automatic))
+    max_score = _rounded(sum(exercise.points for exercise in exercises))
+    submitters = set(course.submitters(lesson.name))
+    class_marks = []
+    changed_penalties = {}
+    with course.gradebook() as gradebook:
+        names = read_names(gradebook)
+        entries = read_entries(gradebook, lesson)
+        deadlines = load_deadlines(course, lesson.name, gradebook)
+        for student in sorted(names.keys() | submitters):
+            marks = StudentMarks(student, names.get(student, ""), "missing", auto_max, max_score)
+            class_marks.append(marks)
+            entry = entries.get(student)
+            if student not in submitters and entry is None:
+                continue
+            marks.seconds_late = deadlines.seconds_late(student)
+            result = read_result(course, student, lesson.name)
+            if student in submitters and not _is_current(course, lesson, student, result):
+                marks.status = "not-graded"
+            elif result and result.unreadable:
+                marks.status, marks.result = "unreadable", result
+            elif entry and _is_complete(lesson, entry):
+                marks.result = result
+                earned = _add_up(marks, lesson, entry)
+                penalty = deadlines.penalty(student, earned, max_score)
+                # An archived submission took its timestamp with it, so the last penalty stands.
+                marks.late_penalty = _rounded(
+                    penalty if student in submitters else entry.late_penalty
+                )
+                marks.score = _rounded(earned - marks.late_penalty)
+                if marks.late_penalty != entry.late_penalty:
+                    changed_penalties[entry.row_id] = marks.late_penalty
+            elif student in submitters:
+                marks.status = "not-graded"
+        store_penalties(gradebook, changed_penalties)
+    return class_marks
+
+
+def _is_current(course: Course, lesson: Lesson, student: str, result: Result | None) -> bool:
+    """Whether what was last graded is what `submitted/` holds now."""
+    submitted = course.submitted / student / lesson.name
+    if result:
+        return result.submission == submission_fingerprint(submitted)
+    # nbgrader leaves no fingerprint, but copies the time of the submission that it graded.
+    autograded = course.autograded / student / lesson.name
+    same_attempt = _timestamp(autograded) in (None, _timestamp(submitted))
+    return same_attempt and (autograded / lesson.path.name).is_file()
+
+
+def _timestamp(folder: Path) -> bytes | None:
+    path = folder / TIMESTAMP_FILE
+    return path.read_bytes() if path.is_file() else None
+
+
+def _is_complete(lesson: Lesson, entry: Entry) -> bool:
+    for exercise in lesson.exercises():
+        mark = entry.marks.get(exercise.grade_id)
+        if mark is None or (exercise.automatic and mark.auto is None):
+            return False
+    return True
+
+
+def _add_up(marks: StudentMarks, lesson: Lesson, entry: Entry) -> float:
+    """Fills in `marks` from the gradebook, and returns the score before any late penalty."""
+    tested = by_hand = 0.0
+    for exercise in lesson.exercises():
+        mark = marks.exercises[exercise.grade_id] = entry.marks[exercise.grade_id]
+        if exercise.automatic:
+            tested += mark.earned or 0
+            by_hand += mark.extra_credit
+        else:
+            by_hand += mark.score or 0
+    waiting = any(mark.waiting for mark in marks.exercises.values())
+    marks.status = "needs-marking" if waiting else "graded"
+    marks.auto_score, marks.manual_score = _rounded(tested), _rounded(by_hand)
+    marks.comments, marks.flagged_in_formgrader = entry.comments, entry.flagged
+    return _rounded(marks.auto_score + marks.manual_score)
+
+
+def _rounded(points: float) -> float:
+    return round(float(points), DECIMALS)

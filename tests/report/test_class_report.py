@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+
+from coursekit.language import message
+from evalcourse.deadlines import set_deadline
+from evalcourse.report import analysis, publish
+from evalcourse.report.marks import StudentMarks, collect_marks
+from report.made_up_class import LESSON, Page, written, wrong
+
+
+def report_of(made_up):
+    publish(made_up.course, made_up.lesson)
+    return Page(made_up.course.reports / f"{LESSON}.html")
+
+
+def test_misconceptions_count_students_and_hide_one_students_values(made_up):
+    made_up.record("a", wrong("recall", "total", total=11), wrong("precision", "total", total=11))
+    made_up.record("b", wrong("recall", "total", total=12))
+    made_up.record("c", wrong("precision", "a-swap", "You swapped {what}.", what="the axes"))
+    made_up.record("d", wrong("recall", text="Unrecognised."))
+    text = report_of(made_up).text
+    first = text.index("2 of 4")
+    assert first < text.index("1 of 4")
+    assert (
+        "“You divided by ….” Teach again: Misses; Alarms · "
+        "Exercise 1: recall; Exercise 2: precision a; b"
+    ) in text[first:]
+    assert "“You swapped the axes.” Teach again: Alarms" in text
+    assert "Unrecognised" not in text
+
+
+def test_pass_rate_and_separation(made_up):
+    for student in "abc":
+        made_up.record(student)
+    made_up.record("d", wrong("recall"))
+    made_up.record("e", wrong("recall"), wrong("precision"), written(""))
+    made_up.mark("a", "essay", manual_score=4)
+    class_marks = collect_marks(made_up.course, made_up.lesson)
+    recall, precision, essay = analysis.exercise_figures(made_up.lesson, class_marks)
+    assert (recall.pass_rate, precision.pass_rate, essay.pass_rate) == (0.6, 0.8, 0.5)
+    assert recall.separation == pytest.approx(np.corrcoef([2, 2, 2, 0, 0], [3, 3, 3, 3, 0])[0, 1])
+    assert essay.states == {"right": 1, "waiting": 3, "not-attempted": 1}
+    text = report_of(made_up).text
+    assert "60% 3/5 0.61 good" in text
+    assert "50% 1/2 Too few marks to tell" in text
+
+
+@pytest.mark.parametrize(
+    ("here", "elsewhere"),
+    [([], []), ([0, 1], [0, 1]), ([0.1] * 6, [0, 1, 2, 3, 4, 5]), ([0, 1] * 3, [2] * 6)],
+)
+def test_no_separation_without_enough_students_or_variance(here, elsewhere):
+    assert analysis.separation(here, elsewhere) is None
+
+
+@pytest.mark.parametrize(
+    ("max_score", "scores", "filled"),
+    [
+        (9, [0, 0.5, 9, 10.5], {0: 2, 9: 1, 10: 1}),
+        (100, [4.9, 5, 100], {0: 1, 5: 1, 100: 1}),
+        (0, [0], {0: 1}),
+    ],
+)
+def test_every_score_falls_in_one_bin(max_score, scores, filled):
+    scored = [StudentMarks("a", "", "graded", 0, max_score, score=score) for score in scores]
+    bins = analysis.distribution(scored, max_score)
+    assert {item.start: item.final for item in bins if item.final} == filled
+
+
+def test_the_report_names_everyone_who_needs_attention(made_up):
+    set_deadline(made_up.course, LESSON, "2026-04-10 12:00 +00:00", "1 point/day", [])
+    made_up.record("tardy", written(""), at="2026-04-11 15:00:00 UTC")
+    made_up.record("mended", written(""), repairs=["A test was deleted."])
+    made_up.record("curious", flags=["It read the gradebook."])
+    made_up.record("broken", unreadable=message("The file is empty."))
+    made_up.enrol("absent", "山田", "太郎")
+    made_up.hand_in("new")
+    page = report_of(made_up)
+    cards = page.text.partition("Who needs attention")[2]
+    for expected in (
+        "No figure here counts them. new",
+        "broken" + "The file is empty.",
+        "curious" + "It read the gradebook.",
+        "Waiting for marking 1 Run evalcourse mark for Exercise 3: In your words (1). curious",
+        "山田 太郎 (absent)",
+        "tardy" + "Handed in 1 d 3 h late. Penalty: 2.",
+        "mended" + "A test was deleted.",
+    ):
+        assert expected in cards
+    plots = [attributes for tag, attributes in page.elements if tag == "svg"]
+    assert plots
+    assert all(plot["aria-label"] for plot in plots)
+
+
+def test_a_class_with_no_scores_still_has_a_report(made_up):
+    made_up.enrol("absent")
+    assert "nothing to plot" in report_of(made_up).text
