@@ -1,8 +1,11 @@
+import shutil
+
 import numpy as np
 import pytest
 
 from coursekit.language import message
 from evalcourse.deadlines import set_deadline
+from evalcourse.intake import take_in
 from evalcourse.report import analysis, publish
 from evalcourse.report.marks import StudentMarks, collect_marks
 from report.made_up_class import LESSON, Page, written, wrong
@@ -22,8 +25,8 @@ def test_misconceptions_count_students_and_hide_one_students_values(made_up):
     first = text.index("2 of 4")
     assert first < text.index("1 of 4")
     assert (
-        "“You divided by ….” Teach again: Misses; Alarms · "
-        "Exercise 1: recall; Exercise 2: precision a; b"
+        "“You divided by ….” Teach again: Misses · Exercise 1: recall, and 1 more "
+        "2 in Exercise 1: recall (Misses) 1 in Exercise 2: precision (Alarms) a; b"
     ) in text[first:]
     assert "“You swapped the axes.” Teach again: Alarms" in text
     assert "Unrecognised" not in text
@@ -87,7 +90,10 @@ def test_the_report_names_everyone_who_needs_attention(made_up):
         "mended" + "A test was deleted.",
     ):
         assert expected in cards
-    plots = [attributes for tag, attributes in page.elements if tag == "svg"]
+    # An <svg> with a position is a label inside a plot.
+    plots = [
+        attributes for tag, attributes in page.elements if tag == "svg" and "y" not in attributes
+    ]
     assert plots
     assert all(plot["aria-label"] for plot in plots)
 
@@ -95,3 +101,15 @@ def test_the_report_names_everyone_who_needs_attention(made_up):
 def test_a_class_with_no_scores_still_has_a_report(made_up):
     made_up.enrol("absent")
     assert "nothing to plot" in report_of(made_up).text
+
+
+def test_the_report_lists_unplaced_files_and_the_platforms_late_marks(made_up, tmp_path):
+    download = tmp_path / "download"
+    download.mkdir()
+    shutil.copy(made_up.lesson.path, download / "madeup_LATE_12_345_rates.ipynb")
+    (download / "notes.docx").write_text("made-up")
+    [(file, reason)] = take_in(made_up.course, made_up.lesson, download).unplaced
+    text = report_of(made_up).text.partition("Who needs attention")[2]
+    assert "notes.docx" in file
+    assert file + reason.replace("`", "") in text
+    assert "The platform marks it as late." in text

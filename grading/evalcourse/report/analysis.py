@@ -34,11 +34,7 @@ class Misconception:
     mistake: str
     explanation: Message | None
     students: list[StudentMarks]
-    exercises: list[Exercise]
-
-    @property
-    def sections(self) -> list[str]:
-        return list(dict.fromkeys(item.section for item in self.exercises if item.section))
+    exercises: list[tuple[Exercise, int]]  # where it was made and how often, the most often first
 
 
 def distribution(scored: list[StudentMarks], max_score: float) -> list[Bin]:
@@ -83,13 +79,14 @@ def misconceptions(lesson: Lesson, scored: list[StudentMarks]) -> list[Misconcep
     outcomes: dict[str, list[Outcome]] = defaultdict(list)
     for marks in scored:
         for outcome in marks.result.outcomes if marks.result else []:
-            if outcome.mistake:
+            if outcome.mistake and outcome.grade_id in marks.exercises:
                 students[outcome.mistake][marks.student_id] = marks
                 outcomes[outcome.mistake].append(outcome)
     found = []
     for mistake in sorted(students, key=lambda name: (-len(students[name]), name)):
-        grade_ids = {outcome.grade_id for outcome in outcomes[mistake]}
-        exercises = [item for item in lesson.exercises() if item.grade_id in grade_ids]
+        counts = Counter(outcome.grade_id for outcome in outcomes[mistake])
+        exercises = [(item, n) for item in lesson.exercises() if (n := counts[item.grade_id])]
+        exercises.sort(key=lambda pair: -pair[1])
         told = [outcome.explanation for outcome in outcomes[mistake] if outcome.explanation]
         found.append(
             Misconception(mistake, _typical(told), [*students[mistake].values()], exercises)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from evalcourse.course import Course
-from evalcourse.intake import last_intake
+from evalcourse.intake import IntakeReport, last_intake
 from evalcourse.lesson import Lesson
 from evalcourse.report import analysis
 from evalcourse.report.feedback import feedback_page_path
@@ -38,13 +38,6 @@ def write_class_report(course: Course, lesson: Lesson, class_marks: list[Student
     scores = [marks.score for marks in scored if marks.score is not None]
     max_score = sum(exercise.points for exercise in lesson.exercises())
     bins = analysis.distribution(scored, max_score)
-    intake = last_intake(course, lesson.name)
-    unplaced = Group(
-        "Files not placed",
-        "wrong",
-        "These files of the download were not graded.",
-        [(str(file), [reason]) for file, reason in intake.unplaced] if intake else [],
-    )
     page = render_page(
         "class_report.html",
         language="en",
@@ -59,7 +52,7 @@ def write_class_report(course: Course, lesson: Lesson, class_marks: list[Student
         figures=analysis.exercise_figures(lesson, scored),
         fewest_for_separation=analysis.FEWEST_FOR_SEPARATION,
         misconceptions=analysis.misconceptions(lesson, scored),
-        groups=[group for group in (*_groups(lesson, class_marks), unplaced) if group.rows],
+        groups=_groups(lesson, class_marks, last_intake(course, lesson.name)),
         who=_who,
         link=lambda marks: _link(course, lesson, marks),
         say=lambda sentence: Markup(sentence.html()),
@@ -97,7 +90,9 @@ def _marking_advice(lesson: Lesson, class_marks: list[StudentMarks]) -> str:
     return f"Run `evalcourse mark` for {'; '.join(counts)}."
 
 
-def _groups(lesson: Lesson, class_marks: list[StudentMarks]) -> list[Group]:
+def _groups(
+    lesson: Lesson, class_marks: list[StudentMarks], intake: IntakeReport | None
+) -> list[Group]:
     not_graded = Group(
         "Not graded yet", "wrong", "Run `evalcourse grade`. No figure here counts them."
     )
@@ -107,6 +102,9 @@ def _groups(lesson: Lesson, class_marks: list[StudentMarks]) -> list[Group]:
     missing = Group("Missing", "not-attempted", "Nothing was handed in. They have no score.")
     late = Group("Late", "not-attempted", "Their scores include any penalty.")
     repaired = Group("Repaired", "right", "These notebooks were put right before grading.")
+    unplaced = Group("Files not placed", "wrong", "These files of the download were not graded.")
+    unplaced.rows.extend((file, [reason]) for file, reason in (intake.unplaced if intake else []))
+    marked_late = set(intake.marked_late if intake else [])
     for marks in class_marks:
         who, result = _who(marks), marks.result
         if marks.status == "not-graded":
@@ -125,6 +123,9 @@ def _groups(lesson: Lesson, class_marks: list[StudentMarks]) -> list[Group]:
         if marks.seconds_late:
             penalty = f"Penalty: {number(marks.late_penalty or 0)}."
             late.rows.append((who, [f"{lateness(marks.seconds_late).plain()} {penalty}"]))
+        elif marks.student_id in marked_late:
+            late.rows.append((who, ["The platform marks it as late. No penalty was applied."]))
         if result and result.repairs:
             repaired.rows.append((who, result.repairs))
-    return [not_graded, unreadable, flagged, waiting, missing, late, repaired]
+    groups = not_graded, unreadable, unplaced, flagged, waiting, missing, late, repaired
+    return [group for group in groups if group.rows]
