@@ -18,6 +18,7 @@ from evalcourse.settings import LANGUAGES
 from evalcourse.translation import Translation
 
 LOCALE = Path(__file__).with_name("locale")
+ANSWER_BANK = "answers.toml"
 FENCED_CODE = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
 HEADING = re.compile(r"^(#{1,6}) +(.+?)\s*$", re.MULTILINE)
 
@@ -114,6 +115,7 @@ class Lesson:
     def data_files(self) -> list[Path]:
         """The files that students get beside the notebook."""
         private = {self.folder / f"{language}.md" for language in LANGUAGES}
+        private.add(self.folder / ANSWER_BANK)
         files = regular_files(self.folder)
         return [path for path in files if path.suffix != ".ipynb" and path not in private]
 

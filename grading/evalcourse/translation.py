@@ -85,7 +85,9 @@ class Translation:
             return {}
         english = marked_strings(cell.source)
         translated = NUMBERED.findall(self.sections[cell.id].text)
-        return dict(zip(english, translated, strict=True)) if len(english) == len(translated) else {}
+        return (
+            dict(zip(english, translated, strict=True)) if len(english) == len(translated) else {}
+        )
 
     def problems(self) -> list[str]:
         cells = {cell.id: cell for cell in self._master.cells if english_of(cell)}

@@ -1,0 +1,224 @@
+"""Names the mistake behind a function's wrong results, if one explains them on every input."""
+
+import dis
+import inspect
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from types import CodeType
+from typing import Any
+
+import numpy as np
+
+from coursekit.checking.trial import PrintsWithoutEnd, Trial, attempt
+from coursekit.checking.values import describe, each_number, same
+from coursekit.checking.verdict import Verdict, named
+from coursekit.language import Message, message
+
+# Authors write a mistake's values to three decimals.
+MISTAKE_TOLERANCE = 0.0006
+
+PERCENT = message("You gave a percentage. Give a fraction between 0 and 1: 0.75, not 75.")
+COMMON = {
+    "library-call": message(
+        "This exercise is to be done by hand, and your function calls `sklearn.metrics`. "
+        "Use plain Python or NumPy."
+    ),
+    "prints-not-returns": message(
+        "Your function prints its result but does not return it. `print` shows a value to you; "
+        "`return` hands it to the code that asked."
+    ),
+    "returns-nothing": message(
+        "Your function ends without returning anything here. Every way through it needs a `return`."
+    ),
+    "divides-by-zero": message(
+        "Your function divides by zero on this input. Test the denominator before you divide: "
+        "in this course, a ratio with a zero denominator is 0.0."
+    ),
+    "empty-input": message(
+        "Your function fails only on empty input. Deal with that case first, as the exercise says."
+    ),
+    "list-treated-as-array": message(
+        "Your function works on NumPy arrays but not on lists. An operator treats a list as one "
+        "thing: `[1, 0] == [1, 1]` is a single `False`. Convert the inputs with `np.asarray` first."
+    ),
+    "array-treated-as-list": message(
+        "Your function works on lists but not on NumPy arrays, which have no `.count` or `.index` "
+        "and cannot be tested with a plain `if`. Convert the inputs first, with `list` for example."
+    ),
+    "percent-for-fraction": PERCENT,
+    "rounded-early": message(
+        "You rounded the result. Return it with all its digits, and round only to display it."
+    ),
+    "text-for-number": message("You returned text. Return the number itself, without formatting."),
+    "swapped-arguments": message(
+        "Your function has its first two arguments the wrong way round: "
+        "it gives the right result when they are swapped."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    gives: Any
+    explanation: Message
+
+
+def diagnose(
+    name: str, function: Callable, examples: list[list[Trial]], mistakes: list[Mistake]
+) -> Verdict:
+    """`examples` holds each input's trials: with lists and, where there are any, with arrays."""
+    trials = [trial for example in examples for trial in example]
+    failed = [trial for trial in trials if not trial.passed]
+    common = next(_mistakes_of_form(examples, failed), None)
+    if common is None:
+        for mistake in mistakes:
+            if witness := _witness(mistake, examples):
+                return named(mistake.id, mistake.explanation, *evidence(name, function, witness))
+        common = next(_mistakes_of_value(function, trials, failed), None)
+    telling = [trial for trial in failed if not trial.lacks_a_guard] or failed
+    shown = evidence(name, function, telling[0])
+    if common is not None:
+        return named(common, COMMON[common], *shown)
+    if explanation := _notebook_variable(function):
+        return named("reads-notebook-variable", explanation, *shown)
+    return Verdict("wrong", shown)
+
+
+def evidence(name: str, function: Callable, trial: Trial) -> list[Message]:
+    call = f"{name}({', '.join(map(describe, trial.arguments))})"
+    expected = describe(trial.expected)
+    if isinstance(trial.error, PrintsWithoutEnd):
+        return [
+            message("`{call}` prints without end. Look for a loop that never stops.", call=call)
+        ]
+    if trial.error is None:
+        text = message(
+            "`{call}` gave `{got}`, but should give `{expected}`.",
+            call=call,
+            got=describe(trial.got),
+            expected=expected,
+        )
+        lines = [text]
+    else:
+        lines = failure(call, function, trial.error)
+        if trial.expected is not None:
+            lines.append(message("It should give `{expected}`.", expected=expected))
+    if trial.printed.strip():
+        lines.append(message("It printed: `{text}`", text=trial.printed.strip()))
+    return lines
+
+
+def failure(call: str, function: Callable, error: BaseException) -> list[Message]:
+    summary = f"{type(error).__name__}: {error}"[:300]
+    lines = [message("`{call}` stopped with `{error}`.", call=call, error=summary)]
+    own_file = getattr(getattr(function, "__code__", None), "co_filename", None)
+    own = [step for step in traceback.extract_tb(error.__traceback__) if step.filename == own_file]
+    if own and own[-1].line:
+        lines.append(message("It happened in your line `{line}`.", line=own[-1].line))
+    return lines
+
+
+def _witness(mistake: Mistake, examples: list[list[Trial]]) -> Trial | None:
+    """A failed trial, if the mistake explains every result on lists or every result on arrays.
+
+    A missing guard is a second mistake, and does not hide the first.
+    """
+    for form in (0, -1):
+        pairs = zip((example[form] for example in examples), mistake.gives, strict=True)
+        telling = [(trial, wrong) for trial, wrong in pairs if not trial.lacks_a_guard]
+        failed = [trial for trial, _ in telling if not trial.passed]
+        if failed and all(_gave(trial, wrong) for trial, wrong in telling):
+            return failed[0]
+    return None
+
+
+def _gave(trial: Trial, wrong: Any) -> bool:
+    if isinstance(wrong, type):
+        return isinstance(trial.error, wrong)
+    return trial.error is None and same(trial.got, wrong, MISTAKE_TOLERANCE)
+
+
+def _mistakes_of_form(examples: list[list[Trial]], failed: list[Trial]) -> Iterator[str]:
+    returned = [trial for trial in failed if trial.error is None]
+    if returned and all(trial.got is None for trial in returned):
+        printed = any(trial.printed for trial in returned)
+        yield "prints-not-returns" if printed else "returns-nothing"
+    pairs = [example for example in examples if len(example) == 2]
+    only_arrays = [lists for lists, arrays in pairs if arrays.passed and not lists.passed]
+    if only_arrays and all(arrays.passed or arrays.lacks_a_guard for _, arrays in pairs):
+        yield "list-treated-as-array"
+    refused = any(
+        lists.passed and isinstance(arrays.error, AttributeError | ValueError)
+        for lists, arrays in pairs
+    )
+    if refused and all(lists.passed or lists.lacks_a_guard for lists, _ in pairs):
+        yield "array-treated-as-list"
+
+
+def _mistakes_of_value(
+    function: Callable, trials: list[Trial], failed: list[Trial]
+) -> Iterator[str]:
+    if all(trial.lacks_a_guard for trial in failed):
+        yield "divides-by-zero" if failed[0].divided_by_zero else "empty-input"
+    telling = [trial for trial in trials if not trial.lacks_a_guard]
+    if not telling or any(trial.error for trial in telling):
+        return
+
+    def always(change: Callable[[float], float]) -> bool:
+        return all(same(trial.got, each_number(trial.expected, change)) for trial in telling)
+
+    if always(lambda value: 100 * value):
+        yield "percent-for-fraction"
+    if any(always(partial(round, ndigits=places)) for places in range(1, 6)):
+        yield "rounded-early"
+    if all(
+        isinstance(t.got, str) and not isinstance(t.expected, str) for t in telling if not t.passed
+    ):
+        yield "text-for-number"
+    if all(_passes_when_swapped(function, trial) for trial in telling):
+        yield "swapped-arguments"
+
+
+def _passes_when_swapped(function: Callable, trial: Trial) -> bool:
+    if len(trial.arguments) < 2 or not all(np.ndim(each) for each in trial.arguments[:2]):
+        return False
+    first, second, *rest = trial.arguments
+    swapped = attempt(function, (second, first, *rest), trial.expected, trial.within)
+    return swapped.passed or swapped.lacks_a_guard
+
+
+def _notebook_variable(function: Callable) -> Message | None:
+    """Recognises a function that ignores a parameter and reads the notebook's data instead."""
+    if not inspect.isfunction(function):
+        return None
+    code = function.__code__
+    steps = list(_instructions(code))
+    loaded = [step.argval for step in steps if "LOAD_FAST" in step.opname or "DEREF" in step.opname]
+    used = {name for each in loaded for name in (each if isinstance(each, tuple) else [each])}
+    ignored = [name for name in code.co_varnames[: code.co_argcount] if name not in used]
+    data = [
+        step.argval
+        for step in steps
+        if step.opname == "LOAD_GLOBAL"
+        and isinstance(
+            function.__globals__.get(step.argval), np.ndarray | np.number | list | int | float
+        )
+    ]
+    if not (ignored and data):
+        return None
+    return message(
+        "Your function reads `{variable}` from the notebook and ignores its own parameter "
+        "`{parameter}`. Use only what is passed in, so that it works on any data.",
+        variable=data[0],
+        parameter=ignored[0],
+    )
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

@@ -1,0 +1,60 @@
+"""Explains syntax errors, above all the characters that an IME or a word processor leaves."""
+
+import re
+import unicodedata
+
+from IPython.core.interactiveshell import ExecutionResult
+
+from coursekit.checking.verdict import Verdict, named, show
+from coursekit.language import message
+
+# Those that Unicode's own normalisation does not turn into what the learner meant.
+INTENDED = {
+    "“": '"',
+    "”": '"',
+    "‘": "'",
+    "’": "'",
+    "、": ",",
+    "。": ".",
+    "−": "-",
+    "×": "*",
+    "÷": "/",
+}
+INTENDED |= {"「": "[", "」": "]", "・": "/"}
+
+
+def stray_character(error: BaseException | None) -> Verdict | None:
+    """Points at the character, if that is why Python refused the code."""
+    if not isinstance(error, SyntaxError) or not (found := re.search(r"U\+(\w{4,})", error.msg)):
+        return None
+    character = chr(int(found[1], 16))
+    line = (error.text or "").rstrip("\n")
+    column = line.find(character, max((error.offset or 1) - 1, 0))
+    column = column if column >= 0 else max(line.find(character), 0)
+    pointer = message(
+        "Line {number}, character {column}: `{line}`",
+        number=error.lineno,
+        column=column + 1,
+        line=f"{line[:column][-60:]}▶{character}◀{line[column + 1 :][:60]}",
+    )
+    intended = INTENDED.get(character, unicodedata.normalize("NFKC", character))
+    if intended == " ":
+        advice = message(
+            "Between ▶ and ◀ is a full-width or other special space, which Python cannot read. "
+            "Switch your keyboard to half-width input and type an ordinary space."
+        )
+    elif intended.isascii():
+        advice = message(
+            "Between ▶ and ◀ is a full-width or typographic character, which Python cannot read. "
+            "Switch your keyboard to half-width input and type `{intended}`.",
+            intended=intended,
+        )
+    else:
+        advice = message("Python cannot read the character between ▶ and ◀. Delete or retype it.")
+    return named("full-width-character", advice, pointer)
+
+
+def point_at_slip(result: ExecutionResult | None) -> None:
+    """IPython calls this after every cell."""
+    if result is not None and (verdict := stray_character(result.error_before_exec)):
+        show(verdict)

@@ -1,0 +1,72 @@
+"""The outcome of a check, and how it looks."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Literal
+
+from IPython.display import display
+
+from coursekit.language import Message, current_catalog, message
+
+# "noted": the form is right, and the value is judged where the learner cannot try every option.
+State = Literal["right", "wrong", "not-attempted", "noted"]
+
+LOOKS: dict[State, tuple[str, str, Message]] = {
+    "right": ("#009E73", "✓", message("Right.")),
+    "wrong": ("#D55E00", "✗", message("Not right yet.")),
+    "not-attempted": ("#8A8A8A", "○", message("Not attempted yet.")),
+    "noted": ("#0072B2", "✎", message("Answer noted.")),
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    diagnosis: list[Message] = field(default_factory=list)
+    mistake: str | None = None
+    explanation: Message | None = None  # the line of `diagnosis` that names the mistake
+
+
+class Concluded(BaseException):
+    """Ends a check early. Not an `Exception`, so that a check's own handlers let it through."""
+
+    def __init__(self, verdict: Verdict) -> None:
+        self.verdict = verdict
+
+
+class CheckFailed(AssertionError):
+    def __init__(self, verdict: Verdict) -> None:
+        super().__init__(as_text(verdict))
+        self.verdict = verdict
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback, which would quote the hidden tests."""
+        return [str(self)]
+
+
+def not_attempted(*diagnosis: Message) -> Verdict:
+    return Verdict("not-attempted", list(diagnosis))
+
+
+def named(mistake: str | None, explanation: Message, *evidence: Message) -> Verdict:
+    return Verdict("wrong", [*evidence, explanation], mistake, explanation if mistake else None)
+
+
+def as_text(verdict: Verdict) -> str:
+    _, sign, headline = LOOKS[verdict.state]
+    lines = (line.plain(current_catalog()) for line in [headline, *verdict.diagnosis])
+    return f"{sign} " + "\n".join(lines)
+
+
+def show(verdict: Verdict) -> None:
+    colour, sign, headline = LOOKS[verdict.state]
+    catalog = current_catalog()
+    lines = "".join(
+        f'<div style="margin-top:0.4em;white-space:pre-wrap">{line.html(catalog)}</div>'
+        for line in verdict.diagnosis
+    )
+    box = (
+        f'<div role="status" style="border-left:4px solid {colour};background-color:{colour}14;'
+        f'padding:0.5em 0.9em;line-height:1.5"><b>{sign} {headline.html(catalog)}</b>{lines}</div>'
+    )
+    bundle = {"text/html": box, "text/plain": as_text(verdict)}
+    display(bundle, metadata={"coursekit": asdict(verdict)}, raw=True)

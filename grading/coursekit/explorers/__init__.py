@@ -1,0 +1,1 @@
+"""Figures with sliders, a module for each explorer."""

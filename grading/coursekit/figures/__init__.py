@@ -1,0 +1,1 @@
+"""The lessons' figures, a module for each subject, all in one style."""

@@ -1,0 +1,109 @@
+"""What can be told about a cell's code without running it."""
+
+import ast
+import re
+import symtable
+import unicodedata
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+LOOKS_LIKE_BINDING = re.compile(r"^\s?(?:def\s+(\w+)|(\w+)\s*=(?!=))", re.MULTILINE)
+LONGEST_PARSED = 200_000
+# Bodies of these magics are ordinary code, whose names stay defined.
+WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture)\b.*\n")
+
+
+@dataclass(frozen=True)
+class Names:
+    bound: frozenset[str]  # at the top level
+    functions: dict[str, int | None]  # those bound to a function, with its number of parameters
+    needed: frozenset[str]  # global names that it reads and does not bind
+
+
+def as_python(source: str) -> str:
+    """With IPython's magics and shell escapes turned into calls."""
+    return TransformerManager().transform_cell(source)
+
+
+@lru_cache(maxsize=512)
+def parse(source: str) -> ast.Module | None:
+    """The tree is shared between callers: do not change it."""
+    if len(source) > LONGEST_PARSED:
+        return None
+    for translate in (str, as_python):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(translate(WRAPPING_MAGIC.sub("", source)))
+        except Exception:  # besides SyntaxError: null bytes, deep nesting, the tokenizer's errors
+            continue
+    return None
+
+
+@lru_cache(maxsize=512)
+def names(source: str) -> Names:
+    tree = parse(source)
+    try:
+        table = symtable.symtable(ast.unparse(tree), "cell", "exec") if tree else None
+    except (SyntaxError, RecursionError, ValueError):
+        table = None
+    if tree is None or table is None:
+        found = LOOKS_LIKE_BINDING.findall(unicodedata.normalize("NFKC", source[:LONGEST_PARSED]))
+        bound = frozenset(function or variable for function, variable in found)
+        return Names(bound, {function: None for function, _ in found if function}, frozenset())
+    symbols = table.get_symbols()
+    bound = frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())
+    return Names(bound, _functions(tree), frozenset(_globals_read(table)) - bound)
+
+
+def _functions(tree: ast.Module) -> dict[str, int | None]:
+    functions: dict[str, int | None] = {}
+    for node in tree.body:
+        match node:
+            case ast.FunctionDef(name, args) | ast.Assign([ast.Name(name)], ast.Lambda(args)):
+                functions[name] = len(args.posonlyargs + args.args)
+    return functions
+
+
+def _globals_read(table: symtable.SymbolTable) -> set[str]:
+    read = {s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()}
+    return read.union(*map(_globals_read, table.get_children()))
+
+
+def definitions(source: str) -> list[str]:
+    """The cell's imports, functions, classes and constants, without what it goes on to do."""
+    tree = parse(source)
+    return [ast.unparse(node) for node in tree.body if _is_definition(node)] if tree else []
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Assign):
+        return isinstance(node.value, ast.Constant | ast.Lambda)
+    return isinstance(node, DEFINITIONS)
+
+
+def coursekit_names(source: str) -> set[str]:
+    """The names that the cell imports from coursekit."""
+    found: set[str] = set()
+    for node in (parse(source) or ast.Module([], [])).body:
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "coursekit":
+            found |= {alias.asname or alias.name for alias in node.names}
+        elif isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names} & {"coursekit"}
+    return found
+
+
+def only_shows(source: str, coursekit: set[str]) -> bool:
+    """Whether the cell does nothing but call coursekit: a figure, a table, a practice question."""
+    tree = parse(source)
+    return tree is not None and all(_called_name(node) in coursekit for node in tree.body)
+
+
+def _called_name(node: ast.stmt) -> str | None:
+    match node:
+        case ast.Expr(ast.Call(called)) | ast.FunctionDef("_", decorator_list=[ast.Call(called)]):
+            return ast.unparse(called).split(".")[0]
+    return None

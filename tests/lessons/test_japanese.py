@@ -1,0 +1,61 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+from markdown_it import MarkdownIt
+from support.course import COURSE, ROOT, each_lesson
+
+from evalcourse.translation import marked_strings
+
+FIELD = re.compile(r"\{\w+\}")
+KANA_OR_KANJI = re.compile(r"[ぁ-ヿ一-鿿]")
+
+
+@each_lesson
+def test_every_cell_is_translated_and_up_to_date(lesson):
+    assert lesson.translations["ja"].problems() == []
+
+
+@each_lesson
+def test_a_string_has_one_translation_with_the_same_fields(lesson):
+    everywhere = lesson.messages("ja")
+    for cell in lesson.master.cells:
+        for english, japanese in lesson.translations["ja"].messages(cell).items():
+            assert japanese == everywhere[english]
+            assert set(FIELD.findall(japanese)) == set(FIELD.findall(english))
+
+
+@each_lesson
+def test_the_prose_is_japanese_with_the_same_hints_and_no_stray_asterisks(lesson):
+    for english, cell in zip(lesson.master.cells, lesson.edition("ja").cells, strict=True):
+        if cell.cell_type == "markdown":
+            page = re.sub(r"<code.*?</code>", "", MarkdownIt().render(cell.source), flags=re.S)
+            assert KANA_OR_KANJI.search(cell.source), cell.id
+            assert "**" not in page, cell.id
+            assert cell.source.count("<details>") == english.source.count("<details>"), cell.id
+
+
+@pytest.mark.parametrize("term", ["精度", "混合行列"])
+def test_a_misleading_term_appears_only_in_the_note_that_warns_of_it(term):
+    sections = (s for each in COURSE.lessons() for s in each.translations["ja"].sections.values())
+    catalogs = [path.read_text("utf-8") for path in ROOT.glob("grading/*/locale/ja/*.json")]
+    assert sum(term in section.text for section in sections) == 1
+    assert not any(term in catalog for catalog in catalogs)
+
+
+@pytest.mark.parametrize("package", ["coursekit", "evalcourse"])
+def test_every_message_of_the_code_has_one_translation(package):
+    folder = ROOT / "grading" / package
+    used = {
+        text for path in folder.rglob("*.py") for text in marked_strings(path.read_text("utf-8"))
+    }
+    files = [json.loads(path.read_bytes()) for path in folder.glob("locale/ja/*.json")]
+    pairs = {pair for catalog in files for pair in catalog.items()}
+    translations = Counter(english for english, _ in pairs)
+    assert sorted(used - set(translations)) == [], "missing"
+    assert sorted(set(translations) - used) == [], "no longer used"
+    assert [english for english, count in translations.items() if count > 1] == [], "in two ways"
+    for english, japanese in pairs:
+        assert set(FIELD.findall(japanese)) == set(FIELD.findall(english))
+        assert japanese.count("`") % 2 == 0

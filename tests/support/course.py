@@ -1,0 +1,18 @@
+"""The repository's own course."""
+
+from pathlib import Path
+
+import pytest
+
+from evalcourse.course import Course
+
+ROOT = Path(__file__).parents[2]
+COURSE = Course(ROOT)
+
+each_lesson = pytest.mark.parametrize("lesson", COURSE.lessons(), ids=COURSE.lesson_names)
+
+
+def shown_text(lesson):
+    """Every stored output of a master, as text. nbval keeps these equal to what the code gives."""
+    outputs = (out for cell in lesson.master.cells for out in cell.get("outputs", []))
+    return "\n".join(out.get("text") or out["data"].get("text/plain", "") for out in outputs)
