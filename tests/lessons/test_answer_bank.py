@@ -3,12 +3,12 @@
 import ast
 
 import pytest
-from support.course import COURSE
-from support.judging import cell_of, verdict_on
-from support.mutation import mutants
 
 from evalcourse.answer_bank import read_bank
 from evalcourse.regions import HIDDEN_TESTS
+from support.course import COURSE
+from support.judging import cell_of, verdict_on
+from support.mutation import mutants
 
 BANKS = {lesson: read_bank(lesson) for lesson in COURSE.lessons()}
 each_exercise = pytest.mark.parametrize(

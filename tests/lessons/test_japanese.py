@@ -4,9 +4,9 @@ from collections import Counter
 
 import pytest
 from markdown_it import MarkdownIt
-from support.course import COURSE, ROOT, each_lesson
 
 from evalcourse.translation import marked_strings
+from support.course import COURSE, ROOT, each_lesson
 
 FIELD = re.compile(r"\{\w+\}")
 KANA_OR_KANJI = re.compile(r"[ぁ-ヿ一-鿿]")

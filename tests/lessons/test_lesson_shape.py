@@ -3,12 +3,11 @@
 import re
 from itertools import pairwise
 
-from support.course import COURSE, each_lesson, shown_text
-from support.judging import cell_of, verdict_on
-
 from evalcourse import cells, python_code
 from evalcourse.regions import SEALED
 from evalcourse.student_version import student_version
+from support.course import COURSE, each_lesson, shown_text
+from support.judging import cell_of, verdict_on
 
 LINK_TARGET = re.compile(r"\]\([^)]*\)|https?://\S+|CC BY 4\.0")
 # A decimal, a percentage or a number of two digits or more.
