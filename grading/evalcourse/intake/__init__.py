@@ -1,1 +1,7 @@
 """Turns a platform's download and roster into `submitted/` and the gradebook's students."""
+
+from evalcourse.intake.download import take_in
+from evalcourse.intake.ledger import IntakeReport, feedback_path, last_intake
+from evalcourse.intake.roster import import_roster
+
+__all__ = ["IntakeReport", "feedback_path", "import_roster", "last_intake", "take_in"]

@@ -95,8 +95,10 @@ class Register:
         return {form for name in self.students[student].names for form in spellings(name)}
 
     def _named_otherwise(self, student: str, person: Person) -> bool:
-        known = self._spellings(student) - {loosely(v) for _, v in self.students[student].ids}
-        return bool(person.name and known and not known & spellings(person.name))
+        """A name that holds the other, such as one with a group in front, is the same name."""
+        ids = {form for _, value in self.students[student].ids for form in spellings(value)}
+        pairs = list(product(self._spellings(student) - ids, spellings(person.name)))
+        return bool(pairs) and not any(one in other or other in one for one, other in pairs)
 
     def match(self, people: Iterable[Person]) -> Matches:
         """Recognises the people of one download or sheet: by id, then by a name nobody shares."""
