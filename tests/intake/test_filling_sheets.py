@@ -79,6 +79,12 @@ def test_moodle_namesakes_and_another_maximum(desk):
         fill(desk, worksheet(("Pat Poe", 77, "", "-")), scores)
 
 
+def test_maxima_of_canvas_and_blackboard(desk):
+    canvas = CANVAS.replace("Points Possible", "Puntos posibles").replace("10.00", "20.00")
+    for template in (canvas, BLACKBOARD.replace("Pts: 10", "Pts: 20")):
+        assert fill(desk, template.format(""), {"00123": 6})[0].decode() == template.format(12)
+
+
 def test_manaba_keeps_its_styles(desk):
     def embolden(book):
         book.active["F9"].font = Font(bold=True)

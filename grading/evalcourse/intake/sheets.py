@@ -117,9 +117,9 @@ def _platform(sheet: Sheet) -> str:
     keys = set(map(label_key, sheet.header))
     if any(PARTICIPANT.fullmatch(sheet.value(row, "id")) for row in sheet.body):
         return "Moodle"
-    if "id" in keys and keys & {"sisloginid", "sisuserid", "section"} and _points_row(sheet):
-        return "Canvas"
-    if keys >= {"id", "sisloginid"}:
+    if keys >= {"id", "sisloginid"} or (
+        keys >= {"id", "student", "section"} and _points_row(sheet)
+    ):
         return "Canvas"
     if any(map(BLACKBOARD_COLUMN.search, sheet.header)):
         return "Blackboard"
@@ -131,17 +131,18 @@ def _platform(sheet: Sheet) -> str:
 
 
 def _points_row(sheet: Sheet) -> int | None:
-    labelled = (
+    """Canvas's "Points Possible", in any language: a row near the top with numbers and no id."""
+    found = (
         row
         for row in sheet.body[:5]
-        if label_key(sheet.value(row, "name")) in ("pointspossible", "配点")
+        if not sheet.value(row, "id") and any(text[:1].isdigit() for text in sheet.table.rows[row])
     )
-    return next(labelled, None)
+    return next(found, None)
 
 
 def maximum(sheet: Sheet, row: int, column: int) -> str:
     """What the sheet says that the mark in this cell is out of, if anything."""
-    if (points_row := _points_row(sheet)) is not None:
+    if sheet.platform == "Canvas" and (points_row := _points_row(sheet)) is not None:
         return sheet.cell(points_row, column)
     if found := re.search(r"\[[^\[\]]*[:：]\D*([\d.,]+)[^\[\]]*\]\s*\|", sheet.header[column]):
         return found[1]
