@@ -124,6 +124,12 @@ class Course:
             yield
 
 
+def bundled_course() -> Path:
+    """The folder with the package's own `source/`: inside it when installed, else the checkout."""
+    package = Path(__file__).parent
+    return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
+
+
 def put_scripts_on_path() -> None:
     """nbgrader runs `alembic` by name, which fails in an environment that was not activated."""
     scripts = sysconfig.get_path("scripts")

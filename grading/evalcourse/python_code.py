@@ -37,7 +37,9 @@ def parse(source: str) -> ast.Module | None:
     for translate in (str, as_python):
         try:
             with warnings.catch_warnings(action="ignore"):
-                return ast.parse(translate(WRAPPING_MAGIC.sub("", source)))
+                tree = ast.parse(translate(WRAPPING_MAGIC.sub("", source)))
+                ast.unparse(tree)  # a tree too deep to unparse is of no use to the callers
+                return tree
         except Exception:  # besides SyntaxError: null bytes, deep nesting, the tokenizer's errors
             continue
     return None
@@ -48,7 +50,7 @@ def names(source: str) -> Names:
     tree = parse(source)
     try:
         table = symtable.symtable(ast.unparse(tree), "cell", "exec") if tree else None
-    except (SyntaxError, RecursionError, ValueError):
+    except (SyntaxError, ValueError):
         table = None
     if tree is None or table is None:
         found = LOOKS_LIKE_BINDING.findall(unicodedata.normalize("NFKC", source[:LONGEST_PARSED]))
@@ -107,3 +109,53 @@ def _called_name(node: ast.stmt) -> str | None:
         case ast.Expr(ast.Call(called)) | ast.FunctionDef("_", decorator_list=[ast.Call(called)]):
             return ast.unparse(called).split(".")[0]
     return None
+
+
+def is_blank(source: str) -> bool:
+    """Whether the cell holds nothing but comments and placeholders."""
+    tree = parse(source)
+    return tree is not None and all(map(_is_placeholder, tree.body))
+
+
+def filled_names(source: str) -> frozenset[str]:
+    """The names that the cell binds to something other than a placeholder."""
+    tree = parse(source)
+    if tree is None:
+        return names(source).bound
+    filled = [node for node in tree.body if not _is_placeholder(node)]
+    return names(source if len(filled) == len(tree.body) else _unparse(filled)).bound
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+        case ast.Assign(value=ast.Constant(value)):
+            return value is ...
+        case ast.Raise():
+            return "NotImplementedError" in ast.unparse(node)
+        case ast.FunctionDef(body=body):
+            return all(map(_is_placeholder, body))
+    return False
+
+
+def additions(edited: str, original: str) -> str:
+    """The statements of `edited` that bind a name which `original` does not."""
+    tree = parse(edited)
+    known = names(original).bound
+    return _unparse([n for n in tree.body if names(ast.unparse(n)).bound - known] if tree else [])
+
+
+def _unparse(statements: list[ast.stmt]) -> str:
+    return "\n".join(map(ast.unparse, statements))
+
+
+def imported_modules(source: str) -> list[str]:
+    """For `from a import b`, both `a` and `a.b`, since `b` may be a module."""
+    found = []
+    for node in ast.walk(parse(source) or ast.Module([], [])):
+        if isinstance(node, ast.Import):
+            found += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            found += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return found

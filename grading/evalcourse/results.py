@@ -1,6 +1,7 @@
 """What grading found out about one submission, beyond the scores in the gradebook."""
 
 import hashlib
+from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +10,8 @@ from pydantic import BaseModel, ValidationError
 from coursekit.language import Message
 from evalcourse.course import Course
 from evalcourse.files import regular_files
+from evalcourse.lesson import Lesson
+from evalcourse.settings import Limits
 
 RESULT_FILE = "result.json"
 TIMESTAMP_FILE = "timestamp.txt"
@@ -60,3 +63,10 @@ def submission_fingerprint(folder: Path) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
+
+
+def rules_fingerprint(course: Course, lesson: Lesson) -> str:
+    """Changes with whatever could give the same submission another score."""
+    limits = course.settings(Limits).trait_values(config=True)
+    rules = [lesson.fingerprint, sorted(limits.items()), version("beyond-accuracy")]
+    return hashlib.sha256(repr(rules).encode()).hexdigest()

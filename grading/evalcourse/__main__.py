@@ -1,0 +1,3 @@
+from evalcourse.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The self-learner's side: a folder to work in, progress, worked solutions."""

@@ -1,0 +1,72 @@
+"""A rebuilt notebook, and its form on disk."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from evalcourse.rebuild.template import Role, Slot, Template
+
+TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
+
+
+@dataclass(eq=False)
+class Step:
+    role: Role
+    kind: str
+    source: str
+    slot: Slot | None = None
+    answers: str = ""  # the grade_id of the answer that it is, or is a part of
+
+    @property
+    def name(self) -> str:
+        """For the instructor's eyes."""
+        own = self.answers or "An added cell"
+        return self.slot.grade_id or self.slot.cell.id if self.slot else own
+
+    @property
+    def runs(self) -> bool:
+        return self.kind == "code" and self.role != "display" and bool(self.source.strip())
+
+    @property
+    def is_students(self) -> bool:
+        return self.role in {"answer", "written", "own"}
+
+
+@dataclass
+class Rebuilt:
+    template: Template
+    language: str
+    steps: list[Step] = field(default_factory=list)
+    answers: dict[str, str] = field(default_factory=dict)  # by grade_id; blank ones are left out
+    # Answers that the student also defined in a cell of their own, which may be the better one.
+    rivals: set[str] = field(default_factory=set)
+    repairs: list[str] = field(default_factory=list)
+    flags: list[str] = field(default_factory=list)
+
+    def as_json(self, outputs: dict[Step, list[dict]] | None = None) -> dict[str, Any]:
+        cells = []
+        for index, step in enumerate(self.steps):
+            master = step.slot.edition(self.language) if step.slot else None
+            source = step.source
+            if step.is_students and step.kind != "code":
+                source = inert(source)
+            cell = {
+                "cell_type": step.kind,
+                "id": master.id if master else f"student-{index}",
+                "metadata": {k: v for k, v in master.metadata.items() if k != "jupyter"}
+                if master
+                else {},
+                "source": source,
+            }
+            if master and "attachments" in master:
+                cell["attachments"] = master.attachments
+            if step.kind == "code":
+                cell |= {"execution_count": None, "outputs": (outputs or {}).get(step, [])}
+            cells.append(cell)
+        metadata = self.template.lesson.master.metadata
+        return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def inert(markdown: str) -> str:
+    """Formgrader passes HTML on. A zero-width space after `<` turns a tag into the same text."""
+    return TAG_START.sub("<\u200b", markdown)

@@ -1,0 +1,105 @@
+"""The master, prepared once for all the submissions that will be put into it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from evalcourse import cells, python_code
+from evalcourse.lesson import Lesson
+from evalcourse.student_version import blank_with_tests, student_version
+
+# "display" only shows something, so grading skips it. "own" is a cell that the student added.
+Role = Literal["prose", "teaching", "display", "answer", "written", "test", "own"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One cell of the master."""
+
+    role: Role
+    editions: dict[str, NotebookNode]  # by language: blank, with hidden tests and mark schemes
+    handed_out: frozenset[str]  # its text as students got it, in every language, squeezed
+    checksums: frozenset[str]
+    names: frozenset[str]  # what an answer must define for its tests
+    parameters: dict[str, int | None]  # for those of them that are functions
+
+    @property
+    def cell(self) -> NotebookNode:
+        return self.editions["en"]
+
+    @property
+    def grade_id(self) -> str:
+        return cells.grade_id(self.cell)
+
+    def edition(self, language: str) -> NotebookNode:
+        return self.editions.get(language, self.cell)
+
+    def is_untouched(self, source: str) -> bool:
+        if not source.strip() or squeeze(source) in self.handed_out:
+            return True
+        return self.role == "answer" and python_code.is_blank(source)
+
+
+def squeeze(source: str) -> str:
+    """Editors change white space without being asked."""
+    return " ".join(source.split())
+
+
+class Template:
+    def __init__(self, lesson: Lesson, config: Config) -> None:
+        self.lesson = lesson
+        blanks = {key: blank_with_tests(lesson, config, key).cells for key in lesson.languages}
+        released = [
+            c for key in lesson.languages for c in student_version(lesson, config, key).cells
+        ]
+        code = [cell for cell in lesson.master.cells if cell.cell_type == "code"]
+        coursekit = set().union(*(python_code.coursekit_names(cell.source) for cell in code))
+        tested = {n for c in code if cells.is_test(c) for n in python_code.names(c.source).needed}
+        taught = {
+            n for c in code if not cells.is_answer(c) for n in python_code.names(c.source).bound
+        }
+
+        self.slots: list[Slot] = []
+        for index, solved in enumerate(lesson.master.cells):
+            role = _role(solved, coursekit)
+            versions = [cell for cell in released if cell.id == solved.id]
+            solution = python_code.names(solved.source if role == "answer" else "")
+            stub = python_code.names(blanks["en"][index].source if role == "answer" else "")
+            given = python_code.filled_names(blanks["en"][index].source) - set(stub.functions)
+            names = solution.bound & (stub.bound | tested) - taught - given
+            self.slots.append(
+                Slot(
+                    role=role,
+                    editions={language: blank[index] for language, blank in blanks.items()},
+                    handed_out=frozenset(squeeze(cell.source) for cell in versions),
+                    checksums=frozenset(
+                        cell.metadata.get("nbgrader", {}).get("checksum") for cell in versions
+                    ),
+                    names=names,
+                    parameters={key: n for key, n in solution.functions.items() if key in names},
+                )
+            )
+
+        slots = list(enumerate(self.slots))
+        self.by_id = {slot.cell.id: index for index, slot in slots}
+        self.by_grade_id = {slot.grade_id: index for index, slot in slots if slot.grade_id}
+        self.by_text = _unique([(text, index) for index, slot in slots for text in slot.handed_out])
+        self.by_name = _unique([(name, index) for index, slot in slots for name in slot.names])
+
+
+def _unique(pairs: list[tuple[str, int]]) -> dict[str, int]:
+    counts = Counter(key for key, _ in pairs)
+    return {key: index for key, index in pairs if key and counts[key] == 1}
+
+
+def _role(cell: NotebookNode, coursekit: set[str]) -> Role:
+    if cell.cell_type != "code":
+        return "written" if cells.is_answer(cell) else "prose"
+    if cells.is_answer(cell):
+        return "answer"
+    if cells.is_test(cell):
+        return "test"
+    return "display" if python_code.only_shows(cell.source, coursekit) else "teaching"

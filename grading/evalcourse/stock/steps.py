@@ -1,0 +1,74 @@
+"""Preprocessors that give nbgrader's converters our rebuild step and our care with secrets."""
+
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.api import Gradebook
+from nbgrader.preprocessors import NbGraderPreprocessor
+
+from evalcourse import cells
+from evalcourse.course import Course
+from evalcourse.rebuild.assembly import rebuild
+from evalcourse.rebuild.reading import cells_of
+from evalcourse.rebuild.template import Template
+from evalcourse.regions import HIDDEN_TESTS
+from evalcourse.registry import register
+from evalcourse.scoring import credit, error_output
+from evalcourse.student_version import ClearMarkScheme, Step
+
+
+class SaveCells(NbGraderPreprocessor):
+    """Unlike nbgrader's, it accepts a new test after grading has begun."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        where = resources["nbgrader"]
+        with Gradebook(where["db_url"], self.config.CourseDirectory.course_id) as gradebook:
+            register(gradebook, where["assignment"], where["notebook"], nb)
+        return nb, resources
+
+
+class Rebuild(NbGraderPreprocessor):
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        where = resources["nbgrader"]
+        # nbgrader's converters work from the course's root.
+        lesson = Course(Path.cwd(), self.config).lesson(where["assignment"])
+        rebuilt = rebuild(Template(lesson, self.config), cells_of(nb, lesson.path.name))
+        for note in [*rebuilt.repairs, *rebuilt.flags]:
+            self.log.warning("%s: %s", where["student"], note)
+        return nbformat.from_dict(rebuilt.as_json()), resources
+
+
+class TameOutputs(NbGraderPreprocessor):
+    """A warning does not fail a test, `False` does, and nothing that Formgrader shows can run."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> Step:
+        for output in cell.get("outputs", []):
+            if output.output_type == "stream":
+                output.name = "stdout"
+            elif "data" in output:
+                text = output.data.get("text/plain", "")
+                if output.output_type == "execute_result" and cells.is_test(cell):
+                    text = str(credit(text, cells.points(cell)))
+                picture = {key: data for key, data in output.data.items() if key == "image/png"}
+                output.data, output.metadata = {"text/plain": text, **picture}, {}
+        return cell, resources
+
+
+class HideSecrets(NbGraderPreprocessor):
+    """Takes hidden tests, the tracebacks that quote them and mark schemes out of the feedback."""
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Step:
+        for cell in nb.cells:
+            if cells.is_test(cell):
+                cell.source, hidden = HIDDEN_TESTS.subn("", cell.source)
+                if hidden:
+                    cell.outputs = self._harmless_outputs(cell)
+        return ClearMarkScheme(parent=self).preprocess(nb, resources)
+
+    def _harmless_outputs(self, cell: NotebookNode) -> list[NotebookNode]:
+        errors = [output for output in cell.outputs if output.output_type == "error"]
+        explains_itself = "coursekit.check(" in cell.source
+        kept = [output for output in cell.outputs if explains_itself and output not in errors]
+        return kept + [nbformat.from_dict(error_output(error.ename, "")) for error in errors]
