@@ -20,7 +20,7 @@ from evalcourse.results import Result
 from evalcourse.run.master_code import master_requests
 from evalcourse.run.runner import Runner
 from evalcourse.run.workers import Interrupted, Workers
-from evalcourse.settings import MEGABYTE, Limits
+from evalcourse.settings import MEGABYTE, Edition, Limits
 
 
 @dataclass
@@ -38,6 +38,7 @@ class Grader:
         self.template = Template(lesson, course.config)
         self._lesson = lesson
         self._limits = course.settings(Limits)
+        self._usual_language = course.settings(Edition).language
         self._chooser = Chooser(course, self.template)
         self._runner = Runner(workers, self._limits, master_requests(self.template))
         self._data = {p.relative_to(lesson.folder).as_posix(): p for p in lesson.data_files}
@@ -72,7 +73,7 @@ class Grader:
             raise
         except Exception as error:
             reason = message("The grader could not handle it ({error}).", error=repr(error)[:200])
-        return Graded(Result(unreadable=reason), None)
+        return Graded(Result(unreadable=reason, language=self._usual_language), None)
 
     def _grade(self, chosen: Chosen) -> Graded:
         files = self._own_files(chosen) | self._data

@@ -13,6 +13,7 @@ from sqlalchemy import select, update
 from evalcourse.course import Course
 from evalcourse.files import write_whole
 from evalcourse.grader import Graded, answer_fingerprint
+from evalcourse.inert import as_typed
 from evalcourse.lesson import Lesson
 from evalcourse.rebuild.reading import Unreadable, read_cells
 from evalcourse.results import TIMESTAMP_FILE, Result, read_result, result_path
@@ -63,7 +64,7 @@ class Recorder:
         except (FileNotFoundError, Unreadable):
             return {}
         return {
-            exercise.grade_id: answer_fingerprint(texts[exercise.answer_id])
+            exercise.grade_id: answer_fingerprint(as_typed(texts[exercise.answer_id]))
             for exercise in self._lesson.exercises()
             if exercise.answer_id in texts
         }

@@ -31,7 +31,7 @@ def plain(value: Any, depth: int = 0) -> Any:
     """`value` as built-in numbers, strings, lists, tuples and dicts."""
     if isinstance(value, np.ndarray | np.generic) or type(value).__module__.startswith("pandas"):
         value = np.asarray(value).tolist()
-    if value is None or type(value) in {bool, int, float, str}:
+    if value is None or type(value) in {bool, int, float, str, Opaque}:
         return value
     if isinstance(value, Real | Decimal):
         return float(value)

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from evalcourse import stored
 from evalcourse.course import Course
+from evalcourse.inert import as_typed, inert
 from evalcourse.intake.people import Person, loosely, safe_name, some, spellings
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ class Register:
         for student, first, last, email in gradebook.db.query(*columns):
             self.include([student])
             ids = (("email", email),) if email else ()
-            self._learn(student, Person(ids, first or "", last or ""))
+            self._learn(student, Person(ids, as_typed(first or ""), as_typed(last or "")))
         self.include(path.name for path in course.submitted.glob("[!.]*") if path.is_dir())
         self._merged: list[str] = []
 
@@ -251,9 +252,10 @@ class Register:
             row = rows[student]
             nameless = not (row.first_name or row.last_name)
             if person.name and (nameless or replace_names):
-                row.first_name, row.last_name = person.first_name, person.last_name or None
+                row.first_name = inert(person.first_name)
+                row.last_name = inert(person.last_name) or None
             elif nameless and person.id("canvas"):
-                row.first_name = person.hint or None
+                row.first_name = inert(person.hint) or None
             row.email = row.email or person.id("email") or None
         session.commit()
 

@@ -82,6 +82,7 @@ def measure(workspace: Workspace) -> list[Standing]:
                 stamp = _stamp(workspace, lesson)
                 result = Grader(course, lesson, workers).grade(workspace.notebook(lesson)).result
                 result.submission, result.rules = stamp
+                result.language = workspace.language
                 results[lesson] = result
                 page = render_practice_feedback(lesson, result)
                 write_whole(feedback_page(workspace, lesson), page)

@@ -1,12 +1,10 @@
 """A rebuilt notebook, and its form on disk."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalcourse.inert import inert
 from evalcourse.rebuild.template import Role, Slot, Template
-
-TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 
 
 @dataclass(eq=False)
@@ -65,8 +63,3 @@ class Rebuilt:
             cells.append(cell)
         metadata = self.template.lesson.master.metadata
         return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
-
-
-def inert(markdown: str) -> str:
-    """Formgrader passes HTML on. A zero-width space after `<` turns a tag into the same text."""
-    return TAG_START.sub("<\u200b", markdown)

@@ -6,6 +6,7 @@ nbgrader's own totals are correlated subqueries, whose cost grows with the squar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from evalcourse.inert import as_typed
 from evalcourse.lesson import Lesson
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def read_names(gradebook: "Gradebook") -> dict[str, str]:
     from nbgrader.api import Student
 
     rows = gradebook.db.query(Student.id, Student.first_name, Student.last_name)
-    return {student: " ".join(filter(None, names)) for student, *names in rows}
+    return {student: as_typed(" ".join(filter(None, names))) for student, *names in rows}
 
 
 def read_entries(gradebook: "Gradebook", lesson: Lesson) -> dict[str, Entry]:
