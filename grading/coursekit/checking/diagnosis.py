@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -47,6 +48,7 @@ COMMON = {
         "Your function works on lists but not on NumPy arrays, which have no `.count` or `.index` "
         "and cannot be tested with a plain `if`. Convert the inputs first, with `list` for example."
     ),
+    "caret-for-power": message("In Python, `^` is not a power. Write `x ** 2` to square `x`."),
     "percent-for-fraction": PERCENT,
     "rounded-early": message(
         "You rounded the result. Return it with all its digits, and round only to display it."
@@ -161,6 +163,8 @@ def _mistakes_of_form(examples: list[list[Trial]], failed: list[Trial]) -> Itera
 def _mistakes_of_value(
     function: Callable, trials: list[Trial], failed: list[Trial]
 ) -> Iterator[str]:
+    if _has_caret_for_power(function):
+        yield "caret-for-power"
     if all(trial.lacks_a_guard for trial in failed):
         yield "divides-by-zero" if failed[0].divided_by_zero else "empty-input"
     telling = [trial for trial in trials if not trial.lacks_a_guard]
@@ -188,6 +192,11 @@ def _passes_when_swapped(function: Callable, trial: Trial) -> bool:
     first, second, *rest = trial.arguments
     swapped = attempt(function, (second, first, *rest), trial.expected, trial.within)
     return swapped.passed or swapped.lacks_a_guard
+
+
+def _has_caret_for_power(function: Callable) -> bool:
+    steps = _instructions(function.__code__) if inspect.isfunction(function) else iter(())
+    return any(right.argval in (2, 0.5) and step.argrepr == "^" for right, step in pairwise(steps))
 
 
 def _notebook_variable(function: Callable) -> Message | None:

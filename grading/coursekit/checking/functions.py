@@ -1,6 +1,6 @@
 """Judges an answer that is a function."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from coursekit.checking.diagnosis import COMMON, Mistake, diagnose, evidence
@@ -48,7 +48,8 @@ class FunctionAnswer:
         if trial.returned is None:
             mistake = "prints-not-returns" if trial.printed else "returns-nothing"
             raise Concluded(named(mistake, COMMON[mistake]))
-        return trial.returned
+        # Reading a generator has used it up.
+        return trial.got if isinstance(trial.returned, Iterator) else trial.returned
 
     def _passes(self, cases: Iterable[Case]) -> bool:
         for arguments, expected in cases:

@@ -1,0 +1,41 @@
+# conda env create -f environment.yml && conda activate beyond-accuracy && evalcourse study
+name: beyond-accuracy
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - charset-normalizer>=3.3
+  - filelock>=3.13
+  - ipykernel>=6.29
+  - ipython>=8.20
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - markdown-it-py>=3.0
+  - matplotlib-base>=3.8
+  - mdit-py-plugins>=0.4
+  - nbformat>=5.10
+  - nbgrader>=0.9.5,<0.10
+  - nh3>=0.2.15
+  - numpy>=1.26
+  - openpyxl>=3.1
+  - psutil>=5.9
+  - pydantic>=2.6
+  - python-dateutil>=2.9
+  - rapidfuzz>=3.0
+  - rich>=13.7
+  - scikit-learn>=1.4.2
+  - scipy>=1.11
+  - sqlalchemy>=2.0
+  - traitlets>=5.9
+  - typer>=0.15
+  - pip:
+      - jupyterlab-language-pack-ja-JP>=4.2
+      - latex2mathml>=3.77
+      - matplotlib-fontja>=1.1
+      - py-landlock>=0.1.1,<0.2; sys_platform == 'linux'
+      - pyseccomp>=0.1.2; sys_platform == 'linux'
+      - tzdata>=2024.1
+      - --editable .
