@@ -50,7 +50,7 @@ def draw_threshold(
     cells, bars = middle.subplots(1, 2, gridspec_kw={"wspace": 0.1})
     paint_matrix(cells, matrix, [tr("not 9"), tr("9")])
     names = [tr("Precision"), tr("Recall")]
-    paint_rates(bars, names, {tr("Score (1 is best)"): [precision, recall]})
+    paint_rates(bars, names, {tr("Rate"): [precision, recall]})
     bars.set_xlabel(tr("Metric"))
     for bar, colour in zip(bars.patches, (PRECISION, RECALL), strict=True):
         bar.set_color(colour)

@@ -61,7 +61,7 @@ def draw_trade_off(y_true: ArrayLike, scores: ArrayLike, title: str) -> Picture:
     # The library appends a point that belongs to no threshold.
     axes.step(thresholds, precision[:-1], "--", color=PRECISION, label=tr("Precision"))
     axes.step(thresholds, recall[:-1], color=RECALL, label=tr("Recall"))
-    axes.set(title=title, xlabel=tr("Threshold"), ylabel=tr("Score (1 is best)"), ylim=(0, 1.05))
+    axes.set(title=title, xlabel=tr("Threshold"), ylabel=tr("Rate"), ylim=(0, 1.05))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     alt = tr(
         "As the threshold rises, recall goes from {first_recall} to {last_recall}, "
