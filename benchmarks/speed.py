@@ -99,9 +99,8 @@ def main() -> None:
     options = parser.parse_args()
     compileall.compile_dir(bundled_course() / "grading", quiet=1)
     libraries = ", ".join(f"{name} {version(name)}" for name in ("nbgrader", "scikit-learn"))
-    print(
-        f"{psutil.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, {libraries}"
-    )
+    machine = f"{psutil.cpu_count()} cores, {platform.machine()}"
+    print(f"{machine}, Python {platform.python_version()}, {libraries}")
 
     with tempfile.TemporaryDirectory() as scratch:
         course = made_up_class(Path(scratch, "ours"), options.students)
@@ -116,9 +115,8 @@ def main() -> None:
             print(f"The large class takes {large.seconds / ours.seconds:.1f} times as long.")
         if not options.no_stock:
             seconds = time_stock(stock, lesson)
-            print(
-                f"nbgrader: {options.students} in {seconds:.1f} s, {seconds / options.students:.2f} s each"
-            )
+            each = f"{seconds / options.students:.2f} s each"
+            print(f"nbgrader: {options.students} in {seconds:.1f} s, {each}")
             agreeing = auto_scores(course, lesson).items() & auto_scores(stock, lesson).items()
             print(f"{seconds / ours.seconds:.1f} times as fast; {len(agreeing)} scores are equal.")
 

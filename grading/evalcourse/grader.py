@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from evalcourse.run.master_code import master_requests
 from evalcourse.run.runner import Runner
 from evalcourse.run.workers import Interrupted, Workers
 from evalcourse.settings import MEGABYTE, Edition, Limits
+
+MOST_OWN_FILES = 200
 
 
 @dataclass
@@ -105,17 +108,22 @@ class Grader:
         """What the student keeps beside the notebook, such as a module of their own."""
         folder = chosen.path.parent
         taken = {name.split("/")[0] for name in self._data} | {"coursekit", TRANSLATION_FILE}
+        named = ((path.relative_to(folder), path) for path in regular_files(folder))
+        wanted = (
+            (name.as_posix(), path)
+            for name, path in named
+            if name.parts[0] not in taken and path.suffix != ".ipynb"
+        )
         files, room = {}, self._limits.file_mb * MEGABYTE
-        for path in sorted(regular_files(folder), key=lambda path: path.stat().st_size):
-            name = path.relative_to(folder)
-            if name.parts[0] not in taken and path.suffix != ".ipynb":
-                room -= path.stat().st_size
-                if room < 0:
-                    chosen.rebuilt.flags.append(
-                        f"Its files pass the size limit; {name} was left out."
-                    )
-                    break
-                files[name.as_posix()] = path
+        by_size = sorted(
+            islice(wanted, MOST_OWN_FILES + 1), key=lambda each: each[1].stat().st_size
+        )
+        for name, path in by_size:
+            room -= path.stat().st_size
+            if room < 0 or len(files) == MOST_OWN_FILES:
+                chosen.rebuilt.flags.append(f"Its files pass the limits; {name} was left out.")
+                break
+            files[name] = path
         return files
 
 

@@ -73,7 +73,7 @@ def go_to(page, cell_id):
         }""",
         cell_id,
     )
-    return page.locator(".jp-NotebookPanel:visible .jp-Cell.jp-mod-active")
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
 
 
 def test_a_learner_solves_an_exercise_moves_an_explorer_and_sees_progress(tmp_path, page):

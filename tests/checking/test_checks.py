@@ -77,6 +77,21 @@ def test_a_blank_is_calm_for_a_learner_and_fails_under_nbgrader(monkeypatch):
         coursekit.check("guess")(body)
 
 
+@pytest.mark.parametrize(
+    ("answer", "mistake", "says"),
+    [(0.63, "rounded-early", "three decimals"), (63.1, None, "percentage"), (0.6, None, "not the")],
+)
+def test_a_number_that_is_nearly_right(answer, mistake, says):
+    def body(exercise):
+        exercise.number(rate=answer, between=(0, 1), within=0.0005)
+        exercise.equals(0.6314)
+
+    verdict = checking.judge("rate", body)
+    assert (verdict.state, verdict.mistake) == ("wrong", mistake)
+    assert says in as_text(verdict)
+    assert "0.6314" not in as_text(verdict)
+
+
 @given(st.integers(-1000, 1000))
 def test_the_type_of_a_number_does_not_matter_and_its_value_does(number):
     for kind in (int, float, Fraction, np.int32, np.float32, np.array):

@@ -305,6 +305,16 @@ def helper_in_a_module_of_their_own(paper):
     }
 
 
+@case(flag="left out")
+def a_whole_project_folder(paper):
+    return {NOTEBOOK: paper.text(), **{f"venv/{number}.py": "" for number in range(250)}}
+
+
+@case(["vendor_claim"], says="Put it in quotes")
+def option_without_quotes(paper):
+    paper["vendor_claim_answer"]["source"] = "vendor_claim = Ｄ"
+
+
 @case()
 def answer_warns_and_prints(paper):
     noise = 'import sys, warnings; warnings.warn("hm"); print("x", file=sys.stderr); print("y")'

@@ -41,8 +41,9 @@ COMMON = {
         "Your function fails only on empty input. Deal with that case first, as the exercise says."
     ),
     "list-treated-as-array": message(
-        "Your function works on NumPy arrays but not on lists. An operator treats a list as one "
-        "thing: `[1, 0] == [1, 1]` is a single `False`. Convert the inputs with `np.asarray` first."
+        "Your function works on NumPy arrays but not on lists, which cannot do what arrays do: "
+        "`[1, 0] == [1, 1]`, for example, is a single `False`. "
+        "Convert the inputs with `np.asarray` first."
     ),
     "array-treated-as-list": message(
         "Your function works on lists but not on NumPy arrays, which have no `.count` or `.index` "

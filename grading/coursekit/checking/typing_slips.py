@@ -1,4 +1,4 @@
-"""Explains syntax errors, above all the characters that an IME or a word processor leaves."""
+"""Explains slips of typing, above all the characters that an IME or a word processor leaves."""
 
 import re
 import unicodedata
@@ -54,7 +54,28 @@ def stray_character(error: BaseException | None) -> Verdict | None:
     return named("full-width-character", advice, pointer)
 
 
+def unquoted_option(error: BaseException | None, source: str) -> Verdict | None:
+    """Recognises `answer = B`."""
+    letter = error.name if isinstance(error, NameError) else None
+    assigned = rf"^\w+ *= *{letter} *(#.*)?$"
+    if letter not in list("ABCDEabcde") or not re.search(
+        assigned, unicodedata.normalize("NFKC", source), re.MULTILINE
+    ):
+        return None
+    advice = message(
+        'Python took `{letter}` for the name of a variable. Put it in quotes: `"{letter}"`.',
+        letter=letter,
+    )
+    return named("option-without-quotes", advice)
+
+
+def typing_slip(error: BaseException | None, source: str) -> Verdict | None:
+    return stray_character(error) or unquoted_option(error, source)
+
+
 def point_at_slip(result: ExecutionResult | None) -> None:
     """IPython calls this after every cell."""
-    if result is not None and (verdict := stray_character(result.error_before_exec)):
-        show(verdict)
+    if result is not None and result.info is not None:
+        error = result.error_before_exec or result.error_in_exec
+        if verdict := typing_slip(error, result.info.raw_cell or ""):
+            show(verdict)

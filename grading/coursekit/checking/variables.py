@@ -54,7 +54,8 @@ def read_number(name: str, answer: Any, between: tuple[float, float] | None) -> 
             low=between[0],
             high=between[1],
         )
-        raise _wrong_form(text)
+        percent = message("If that is a percentage, divide it by 100.")
+        raise _wrong_form(text, *[percent] * (between[1] == 1 < value <= 100))
     return value
 
 
@@ -116,6 +117,9 @@ def compare(given: dict[str, Given], expected: dict[str, Any], mistakes: list[Mi
     ]
     if not made and all(_is_percent(given[name], expected[name]) for name in wrong):
         made = [Mistake("percent-for-fraction", None, PERCENT)]
+    if not made and all(_is_rounded(given[name], expected[name]) for name in wrong):
+        advice = message("You rounded too far. Give three decimals, or the calculation itself.")
+        made = [Mistake("rounded-early", None, advice)]
     if not made:
         raise Concluded(Verdict("wrong", lines))
     lines += {mistake.explanation.text: mistake.explanation for mistake in made}.values()
@@ -132,5 +136,10 @@ def _is_percent(given: Given, expected: Any) -> bool:
     return is_rate and same(given.value, 100 * expected, 100 * given.within)
 
 
-def _wrong_form(text: Message) -> Concluded:
-    return Concluded(Verdict("wrong", [text]))
+def _is_rounded(given: Given, expected: Any) -> bool:
+    # To one decimal, a wrong answer would too often agree by chance.
+    return isinstance(expected, float) and same(given.value, round(expected, 2))
+
+
+def _wrong_form(*lines: Message) -> Concluded:
+    return Concluded(Verdict("wrong", list(lines)))

@@ -13,7 +13,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NoReturn
 
-from coursekit.checking.typing_slips import stray_character
+from coursekit.checking.typing_slips import typing_slip
 from evalcourse.run.child import integrity
 from evalcourse.run.child.places import Places
 from evalcourse.run.child.shell import Outputs, Shell
@@ -83,7 +83,7 @@ class Kernel:
         result = self._shell.run_cell(source)
         error = result.error_before_exec or result.error_in_exec
         self._restore()
-        return {"failure": self._describe(error) if error else None}
+        return {"failure": self._describe(error, source) if error else None}
 
     def _run_masters_cell(self, request: dict[str, Any]) -> dict[str, Any]:
         """Not through IPython, which a student's code can tell to skip or rewrite cells."""
@@ -122,14 +122,14 @@ class Kernel:
             )
         return bool(changed)
 
-    def _describe(self, error: BaseException) -> dict[str, Any]:
+    def _describe(self, error: BaseException, source: str = "") -> dict[str, Any]:
         if isinstance(error, MemoryError):
             self._give_up("memory")  # what it allocated may still be held, and starve later cells
         frames = [
             (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
         ]
         masters = [line for file, line in frames if file == MASTER_FILE]
-        slip = stray_character(error)
+        slip = typing_slip(error, source)
         is_syntax = isinstance(error, SyntaxError)
         return {
             "kind": type(error).__name__,
