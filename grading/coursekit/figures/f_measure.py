@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from scipy.stats import hmean
 
+from coursekit.figures.outcomes import CAT
 from coursekit.figures.style import (
     BLUE,
     F_MEASURE,
@@ -33,7 +34,7 @@ def draw_cutoffs(is_cat: np.ndarray, cutoffs: Mapping[str, int]) -> Picture:
     rows = np.arange(len(cutoffs))
     x, y = np.meshgrid(places, rows)
     cats = is_cat == 1
-    axes.scatter(x[:, cats], y[:, cats], 150, BLUE, marker="s", zorder=2, label=tr("really a cat"))
+    axes.scatter(x[:, cats], y[:, cats], 260, BLUE, marker=CAT, zorder=2, label=tr("really a cat"))
     axes.scatter(
         x[:, ~cats],
         y[:, ~cats],
