@@ -140,19 +140,22 @@ def _headings(cell: NotebookNode) -> list[tuple[int, str]]:
 def _find_exercises(notebook: NotebookNode) -> list[Exercise]:
     exercises = []
     title = section = ""
+    sections = {}  # by the id of a cell in it
     answer_id = None
     for cell in notebook.cells:
         for level, text in _headings(cell):
             title = text if level > 1 else ""
             section = text if level <= 2 else section
+        sections[cell.id] = section
         name = cells.grade_id(cell)
         if cells.is_answer(cell) and cell.cell_type == "code":
             answer_id = name
         if cells.is_graded(cell):
             automatic = cells.is_test(cell)
             holder = answer_id if automatic else name
+            reread = sections.get(cell.metadata.get("lesson", {}).get("reread"), section)
             exercises.append(
-                Exercise(name, cells.points(cell), automatic, holder, title or name, section)
+                Exercise(name, cells.points(cell), automatic, holder, title or name, reread)
             )
             title = ""
     return exercises

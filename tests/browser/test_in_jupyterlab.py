@@ -65,15 +65,16 @@ def run_all(page):
 
 def go_to(page, cell_id):
     """JupyterLab only draws the cells that are in view."""
-    page.evaluate(
+    panel = page.evaluate(
         """async id => {
             const notebook = jupyterapp.shell.currentWidget.content;
             notebook.activeCellIndex = notebook.widgets.findIndex(cell => cell.model.id === id);
             await notebook.scrollToItem(notebook.activeCellIndex, 'center');
+            return jupyterapp.shell.currentWidget.id;
         }""",
         cell_id,
     )
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell.jp-mod-active")
+    return page.locator(f"#{panel} .jp-Cell.jp-mod-active")
 
 
 def test_a_learner_solves_an_exercise_moves_an_explorer_and_sees_progress(tmp_path, page):

@@ -34,8 +34,8 @@ COMMON = {
         "Your function ends without returning anything here. Every way through it needs a `return`."
     ),
     "divides-by-zero": message(
-        "Your function divides by zero on this input. Test the denominator before you divide: "
-        "in this course, a ratio with a zero denominator is 0.0."
+        "Your function divides by zero on this input. Before you divide, test the very value "
+        "that you divide by: in this course, a ratio with a zero denominator is 0.0."
     ),
     "empty-input": message(
         "Your function fails only on empty input. Deal with that case first, as the exercise says."
@@ -46,8 +46,9 @@ COMMON = {
         "Convert the inputs with `np.asarray` first."
     ),
     "array-treated-as-list": message(
-        "Your function works on lists but not on NumPy arrays, which have no `.count` or `.index` "
-        "and cannot be tested with a plain `if`. Convert the inputs first, with `list` for example."
+        "Your function works on lists but not on NumPy arrays. An array has no `.count` or "
+        "`.index` (convert it with `list`), and `if not x:` fails on it "
+        "(write `if len(x) == 0:`)."
     ),
     "caret-for-power": message("In Python, `^` is not a power. Write `x ** 2` to square `x`."),
     "percent-for-fraction": PERCENT,

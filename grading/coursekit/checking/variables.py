@@ -25,7 +25,9 @@ class Given:
     within: float = 0
 
     def matches(self, value: Any) -> bool:
-        return same(self.value, as_option(value) if isinstance(value, str) else value, self.within)
+        if isinstance(value, str):
+            return isinstance(self.value, str) and as_option(self.value) == as_option(value)
+        return same(self.value, value, self.within)
 
 
 def require_attempted(answers: dict[str, Any]) -> None:
@@ -63,7 +65,8 @@ def read_option(name: str, answer: Any, options: Sequence[str]) -> str:
     value = plain(answer)
     if isinstance(value, list | tuple) and len(value) == 1:
         value = value[0]
-    if not isinstance(value, str) or as_option(value) not in [*map(as_option, options)]:
+    spelled = {as_option(option): option for option in options}
+    if not isinstance(value, str) or as_option(value) not in spelled:
         text = message(
             "`{name}` is `{value}`. It should be one of `{options}`, with the quotes.",
             name=name,
@@ -71,7 +74,7 @@ def read_option(name: str, answer: Any, options: Sequence[str]) -> str:
             options=", ".join(f'"{option}"' for option in options),
         )
         raise _wrong_form(text)
-    return as_option(value)
+    return spelled[as_option(value)]
 
 
 def read_array(name: str, answer: Any, ndim: int, allowed: Sequence | None) -> np.ndarray:
@@ -104,41 +107,40 @@ def compare(given: dict[str, Given], expected: dict[str, Any], mistakes: list[Mi
     wrong = [name for name in expected if not given[name].matches(expected[name])]
     if not wrong:
         return
-    lines = [
-        message(
-            "`{name} = {value}` is not the answer.", name=name, value=describe(given[name].value)
-        )
-        for name in wrong
-    ]
-    made = [
-        mistake
-        for mistake in mistakes
-        if all(given[name].matches(value) for name, value in by_name(mistake.gives, given).items())
-    ]
-    if not made and all(_is_percent(given[name], expected[name]) for name in wrong):
-        made = [Mistake("percent-for-fraction", None, PERCENT)]
-    if not made and all(_is_rounded(given[name], expected[name]) for name in wrong):
+    lines: list[Message] = []
+    made: list[Mistake] = []
+    for name in wrong:
+        value = describe(given[name].value)
+        lines.append(message("`{name} = {value}` is not the answer.", name=name, value=value))
+        known = [mistake for mistake in mistakes if _explains(mistake, name, given)]
+        for mistake in known or _common_slips(given[name], expected[name]):
+            if mistake.explanation not in lines:
+                lines.append(mistake.explanation)
+                made.append(mistake)
+    named = (made[0].id, made[0].explanation) if made else ()
+    raise Concluded(Verdict("wrong", lines, *named))
+
+
+def _explains(mistake: Mistake, name: str, given: dict[str, Given]) -> bool:
+    values = by_name(mistake.gives, given)
+    return name in values and all(given[key].matches(value) for key, value in values.items())
+
+
+def _common_slips(given: Given, expected: Any) -> list[Mistake]:
+    if not isinstance(expected, float):
+        return []
+    if 0 < expected < 1 and same(given.value, 100 * expected, 100 * given.within):
+        return [Mistake("percent-for-fraction", None, PERCENT)]
+    # To one decimal, a wrong answer would too often agree by chance.
+    if same(given.value, round(expected, 2)):
         advice = message("You rounded too far. Give three decimals, or the calculation itself.")
-        made = [Mistake("rounded-early", None, advice)]
-    if not made:
-        raise Concluded(Verdict("wrong", lines))
-    lines += {mistake.explanation.text: mistake.explanation for mistake in made}.values()
-    raise Concluded(Verdict("wrong", lines, made[0].id, made[0].explanation))
+        return [Mistake("rounded-early", None, advice)]
+    return []
 
 
 def by_name(value: Any, given: dict[str, Given]) -> dict[str, Any]:
     """A bare value belongs to the exercise's first variable."""
     return value if isinstance(value, dict) else {next(iter(given)): value}
-
-
-def _is_percent(given: Given, expected: Any) -> bool:
-    is_rate = isinstance(expected, float) and 0 < expected < 1
-    return is_rate and same(given.value, 100 * expected, 100 * given.within)
-
-
-def _is_rounded(given: Given, expected: Any) -> bool:
-    # To one decimal, a wrong answer would too often agree by chance.
-    return isinstance(expected, float) and same(given.value, round(expected, 2))
 
 
 def _wrong_form(*lines: Message) -> Concluded:
