@@ -22,7 +22,9 @@ def run_lab(course: Course, folder: Path, page: str, language: str, options: lis
         "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
         "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
     }
-    command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url={page}", *options]
+    command = [sys.executable, "-P", "-m", "jupyterlab", f"--LabApp.default_url={page}"]
+    # Formgrader would set the login cookie for its first page alone, and then show empty lists.
+    command += ["--IdentityProvider.cookie_options=path=/", *options]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
     with subprocess.Popen(command, cwd=folder, env=os.environ | environment) as server:
