@@ -1,3 +1,13 @@
-from evalcourse.cli import main
+import sys
 
-main()
+
+def main() -> None:
+    # jsonschema takes over a second to load this optional checker, which notebooks never need.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    from evalcourse import cli
+
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()
