@@ -99,11 +99,7 @@ def _trouble_in_answer(parts: list[Step], run: Run) -> Verdict | None:
             return Verdict("wrong", [STOPPED[run.stopped[step]]])
         if failure and failure.verdict:
             return failure.verdict
-        if (
-            failure
-            and failure.line
-            and failure.kind.endswith(("SyntaxError", "IndentationError", "TabError"))
-        ):
+        if failure and failure.line and failure.kind == "SyntaxError":
             text = message(
                 "Python cannot read line {number} of your answer: `{error}`.",
                 number=failure.line,

@@ -88,6 +88,7 @@ def confined(tmp_path_factory, empty_gradebook):
         patch.setenv("MPLCONFIGDIR", pytest.importorskip("matplotlib").get_cachedir())
         patch.setenv("HOME", str(home))
         patch.setenv("INSTRUCTORS_TOKEN", SECRET)
+        patch.setenv("PYTHONPATH", os.pathsep.join([".", "helpers", str(home)]))
         unix_path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "s")
         tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         unix = stack.enter_context(socket.create_server(str(unix_path), family=socket.AF_UNIX))

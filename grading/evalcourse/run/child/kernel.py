@@ -68,8 +68,11 @@ class Kernel:
                 del os.environ[name]
         os.environ.update(HOME=self._folder, USERPROFILE=self._folder, TMPDIR=self._folder)
         tempfile.tempdir = self._folder
+        os.chdir(self._folder)
         sys.dont_write_bytecode = True
-        sys.path.insert(0, self._folder)
+        # Searching a folder that is closed to it would get an innocent import flagged.
+        open_to_it = (each for each in sys.path if Path(each).resolve() in self.places.listable)
+        sys.path[:] = [self._folder, *open_to_it]
         watch(self.places, Path(self._folder), self._flag)
 
     def _run(self, request: dict[str, Any]) -> dict[str, Any]:
@@ -132,7 +135,7 @@ class Kernel:
         slip = typing_slip(error, source)
         is_syntax = isinstance(error, SyntaxError)
         return {
-            "kind": type(error).__name__,
+            "kind": "SyntaxError" if is_syntax else type(error).__name__,
             "text": str(getattr(error, "msg", "") if is_syntax else error)[:500],
             "line": getattr(error, "lineno", None) if is_syntax else next(iter(masters), None),
             "verdict": slip and asdict(slip),
