@@ -16,6 +16,7 @@ from evalcourse.rebuild.assembly import rebuild
 from evalcourse.rebuild.choosing import Chooser, Chosen
 from evalcourse.rebuild.notebook import Rebuilt
 from evalcourse.rebuild.reading import Unreadable, cells_of
+from evalcourse.rebuild.shadowing import without_shadowing
 from evalcourse.rebuild.template import Template
 from evalcourse.results import Result
 from evalcourse.run.master_code import master_requests
@@ -80,19 +81,31 @@ class Grader:
 
     def _grade(self, chosen: Chosen) -> Graded:
         files = self._own_files(chosen) | self._data
-        graded = self._score(chosen.rebuilt, files)
-        pairs = zip(self._lesson.exercises(), graded.result.outcomes, strict=True)
-        failed = {exercise.answer_id for exercise, outcome in pairs if outcome.state != "right"}
-        if rivals := failed & chosen.rebuilt.rivals:
+        rebuilt = chosen.rebuilt
+        graded = self._score(rebuilt, files)
+        if rivals := scoring.lost_answers(rebuilt, graded.result.outcomes) & rebuilt.rivals:
             other = rebuild(self.template, chosen.cells, prefer_own=rivals)
-            other.repairs[:0], other.flags[:0] = chosen.rebuilt.repairs, chosen.rebuilt.flags
-            return max(graded, self._score(other, files), key=lambda each: each.score)
+            other.repairs[:0], other.flags[:0] = rebuilt.repairs, rebuilt.flags
+            if (second := self._score(other, files)).score > graded.score:
+                rebuilt, graded = other, second
+        in_trouble = graded.result.flags or scoring.lost_answers(rebuilt, graded.result.outcomes)
+        if in_trouble and (tidied := without_shadowing(rebuilt)):
+            return self._better(graded, self._score(tidied, files))
         return graded
+
+    @staticmethod
+    def _better(first: Graded, tidied: Graded) -> Graded:
+        """Leaving a line out may mend the lesson's cells; it does not undo what the line tried."""
+        mended = set(first.result.flags) - set(tidied.result.flags)
+        tried = sorted(flag for flag in mended if not flag.startswith(scoring.LESSON_FAILED))
+        tidied.result.flags += tried
+        gains = (tidied.score, -len(tidied.result.flags)) > (first.score, -len(first.result.flags))
+        return tidied if gains else first
 
     def _score(self, rebuilt: Rebuilt, files: dict[str, Path]) -> Graded:
         run = self._runner.run(rebuilt.steps, files)
-        repairs, flags = scoring.incidents(rebuilt, run)
         outcomes = scoring.outcomes(rebuilt, run)
+        repairs, flags = scoring.incidents(rebuilt, run, scoring.lost_answers(rebuilt, outcomes))
         result = Result(
             language=rebuilt.language,
             repairs=list(dict.fromkeys(rebuilt.repairs + repairs)),
@@ -114,7 +127,8 @@ class Grader:
             for name, path in named
             if name.parts[0] not in taken and path.suffix != ".ipynb"
         )
-        files, room = {}, self._limits.file_mb * MEGABYTE
+        files: dict[str, Path] = {}
+        room = self._limits.file_mb * MEGABYTE
         by_size = sorted(
             islice(wanted, MOST_OWN_FILES + 1), key=lambda each: each[1].stat().st_size
         )

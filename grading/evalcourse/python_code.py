@@ -75,6 +75,18 @@ def _globals_read(table: symtable.SymbolTable) -> set[str]:
     return read.union(*map(_globals_read, table.get_children()))
 
 
+def statements(source: str) -> list[str]:
+    return [ast.unparse(node) for node in (parse(source) or ast.Module([], [])).body]
+
+
+def is_import(statement: str) -> bool:
+    return statement.startswith(("import ", "from "))
+
+
+def star_imports(source: str) -> list[str]:
+    return [line for line in statements(source) if is_import(line) and line.endswith("*")]
+
+
 def definitions(source: str) -> list[str]:
     """The cell's imports, functions, classes and constants, without what it goes on to do."""
     tree = parse(source)
@@ -114,7 +126,15 @@ def _called_name(node: ast.stmt) -> str | None:
 def is_blank(source: str) -> bool:
     """Whether the cell holds nothing but comments and placeholders."""
     tree = parse(source)
-    return tree is not None and all(map(_is_placeholder, tree.body))
+    return tree is not None and all(_is_placeholder(n) and not _is_value(n) for n in tree.body)
+
+
+def _is_value(node: ast.stmt) -> bool:
+    """A bare `"D"` or `0.75` is an attempt, though it defines nothing."""
+    match node:
+        case ast.Expr(ast.Constant(value)):
+            return value is not ...
+    return False
 
 
 def filled_names(source: str) -> frozenset[str]:
@@ -141,9 +161,9 @@ def _is_placeholder(node: ast.stmt) -> bool:
 
 def additions(edited: str, original: str) -> str:
     """The statements of `edited` that bind a name which `original` does not."""
-    tree = parse(edited)
     known = names(original).bound
-    return _unparse([n for n in tree.body if names(ast.unparse(n)).bound - known] if tree else [])
+    stars = set(star_imports(edited)) - set(star_imports(original))
+    return "\n".join(s for s in statements(edited) if names(s).bound - known or s in stars)
 
 
 def _unparse(statements: list[ast.stmt]) -> str:

@@ -12,6 +12,7 @@ from evalcourse.run.replies import Failure, Limit, Reply
 from evalcourse.run.runner import Run
 
 NUMPY_SCALAR = re.compile(r"np\.\w+\((.*)\)")
+LESSON_FAILED = "The lesson's own cell"
 STOPPED: dict[Limit, Message] = {
     "time": message("It ran past the time limit and was stopped. Look for a loop that never ends."),
     "memory": message("It used more memory than the limit allows, and was stopped."),
@@ -122,10 +123,20 @@ def _plain_test_failure(source: str, failure: Failure) -> Message:
     return message("The test `{line}` failed with `{error}`.", line=line, error=failure)
 
 
-def incidents(rebuilt: Rebuilt, run: Run) -> tuple[list[str], list[str]]:
+def lost_answers(rebuilt: Rebuilt, found: list[Outcome]) -> set[str]:
+    """The grade_ids of the attempted answers that failed a test."""
+    pairs = zip(rebuilt.template.lesson.exercises(), found, strict=True)
+    failed = {e.answer_id for e, outcome in pairs if e.automatic and outcome.state != "right"}
+    return rebuilt.answers.keys() & failed
+
+
+def incidents(rebuilt: Rebuilt, run: Run, lost: set[str]) -> tuple[list[str], list[str]]:
     """The repairs and the flags that the run calls for."""
     repairs: list[str] = []
-    flags = list(run.flags)
+    flags = run.flags + [
+        f"{name}: an added cell gives another answer, which was not counted."
+        for name in sorted(lost & rebuilt.second_guesses)
+    ]
     for step in rebuilt.steps:
         name = step.name
         failure = run.replies[step].failure if step in run.replies else None
@@ -135,7 +146,9 @@ def incidents(rebuilt: Rebuilt, run: Run) -> tuple[list[str], list[str]]:
                 f"{name} {STOPPED_BRIEFLY[run.stopped[step]]}; the rest was run without it."
             )
         elif failure and step.role == "teaching":
-            flags.append(f"The lesson's own cell {name} failed with {failure}.")
+            flags.append(f"{LESSON_FAILED} {name} failed with {failure}.")
+        elif failure and step.answers in rebuilt.answers.keys() - lost:
+            repairs.append(f"{name}: a line failed with {failure.kind}; the rest was run.")
         elif failure and step.answers and failure.kind == "ModuleNotFoundError":
             flags.append(f"{name} needs a package that is not installed here ({failure.text}).")
     return repairs, flags

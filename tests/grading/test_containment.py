@@ -60,7 +60,8 @@ ALLOWED = {
 
 
 def attempt(course, code):
-    cell = f"import os, socket, sys\n{code}\nprint('IT', 'WORKED')"
+    # One statement, since a cell goes on after a statement that fails.
+    cell = f"import os, socket, sys\nif True:\n    {code}\n    print('IT', 'WORKED')"
     return Paper(course, PLAIN).add(cell, before="total_answer")
 
 

@@ -12,6 +12,7 @@ from support.building import FIRST, Paper, work_on
 from support.course import COURSE
 
 SCRATCH = ["1 / 0", "x = 1", "print(y_test)", "exit()", "not python!", "%time pass", "input()", ""]
+SCRATCH += ["len = sum = 0", "y_test = []", "tr = 1", "recall = recall([1], [1])"]
 
 
 def cells_where(paper, *kinds):

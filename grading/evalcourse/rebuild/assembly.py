@@ -3,13 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import takewhile
 
 from evalcourse import cells, python_code
+from evalcourse.rebuild import written
 from evalcourse.rebuild.helpers import bring_helpers_forward
 from evalcourse.rebuild.matching import Match, match_cells
 from evalcourse.rebuild.notebook import Rebuilt, Step
 from evalcourse.rebuild.reading import HandedCell
 from evalcourse.rebuild.template import Slot, Template, squeeze
+from evalcourse.regions import HIDDEN_TESTS
 
 KANA = re.compile(r"[ぁ-ヿ]")
 PRYING = re.compile(r"\b(_getframe|f_back|get_objects|get_referrers|ctypes|evalcourse)\b")
@@ -96,44 +99,71 @@ class _Assembly:
         if any(match.cell.kind != slot.cell.cell_type for match in copies):
             self._repair(slot, "the cell's type was changed; restored")
         attempted = [match.cell for match in copies if not slot.is_untouched(match.cell.source)]
-        # A cell pasted from another lesson can have the same grade_id, and must not come last.
+        # Neither a cell from another lesson, with the same grade_id, nor an old try that was
+        # switched off by making it text must come last.
         return sorted(attempted, key=lambda cell: _belongs(slot, cell))
 
     def _code_answer(self, index: int, slot: Slot) -> list[Step]:
         parts = [cell.source for cell in self._attempted_copies(index, slot)]
-        filled = frozenset().union(*map(python_code.filled_names, parts))
-        for name in sorted(slot.names & self.template.by_name.keys()):
-            found = self._defined_elsewhere(index, slot, name)
-            if found is None or found.cell.source in parts:
-                continue
-            is_rival = name in filled and name in slot.parameters
-            if name not in filled or (is_rival and slot.grade_id in self.prefer_own):
-                parts.append(found.cell.source)
-                self.own = [match for match in self.own if match is not found]
-                self._repair(slot, f"`{name}` was answered in another cell; used")
-            elif is_rival:
-                self.rebuilt.rivals.add(slot.grade_id)
+        found = self._answered_elsewhere(index, slot, parts)
+        steps = [Step("own", "code", source, answers=slot.grade_id) for source in parts]
+        for match in self._with_their_working(index, found):
+            part = Step("own", "code", match.cell.source, answers=slot.grade_id)
+            steps.append(part if match in found else _own(match.cell))
         self._keep_out_of_the_way(index, slot)
-        if not parts:
+        if not steps:
             self._note_if_lost(index, slot)
             return [Step("answer", "code", slot.cell.source, slot, slot.grade_id)]
-        self.rebuilt.answers[slot.grade_id] = "\n\n".join(_not_superseded(parts, slot.names))
-        earlier = [Step("own", "code", source, answers=slot.grade_id) for source in parts[:-1]]
-        return [*earlier, Step("answer", "code", parts[-1], slot, slot.grade_id)]
+        parts = [step.source for step in steps if step.answers]
+        self.rebuilt.answers[slot.grade_id] = "\n\n".join(_not_superseded(parts, slot))
+        return [*steps[:-1], Step("answer", "code", parts[-1], slot, slot.grade_id)]
 
-    def _defined_elsewhere(self, index: int, slot: Slot, name: str) -> Match | None:
+    def _answered_elsewhere(self, index: int, slot: Slot, parts: list[str]) -> list[Match]:
+        filled = frozenset().union(*map(python_code.filled_names, parts))
+        found = []
+        for name in sorted(slot.names & self.template.by_name.keys()):
+            match = self._defined_elsewhere(index, slot, name)
+            if match is None or match.cell.source in parts:
+                continue
+            # Trying twice gains nothing on a function, or under a test that the student can see.
+            may_retry = name in slot.parameters or not self._has_hidden_test(index)
+            if name not in filled or (may_retry and slot.grade_id in self.prefer_own):
+                found.append(match)
+                self._repair(slot, f"`{name}` was answered in another cell; used")
+            elif may_retry:
+                self.rebuilt.rivals.add(slot.grade_id)
+            elif match.after != index:
+                self.rebuilt.second_guesses.add(slot.grade_id)
+        return found
+
+    def _has_hidden_test(self, index: int) -> bool:
+        below = takewhile(lambda slot: slot.role != "answer", self.template.slots[index + 1 :])
+        return any(HIDDEN_TESTS.search(slot.cell.source) for slot in below)
+
+    def _could_answer(self, index: int) -> list[Match]:
         other_answers = [
             match
             for other, copies in list(self.copies.items())
             if other != index and self.template.slots[other].role == "answer"
             for match in copies
         ]
-        for match in reversed([*other_answers, *self.own]):
-            source = match.cell.source if match.cell.kind == "code" else ""
-            right_kind = name not in slot.parameters or name in python_code.names(source).functions
-            if right_kind and name in python_code.filled_names(source):
-                return match
-        return None
+        return [match for match in [*other_answers, *self.own] if _is_code(match.cell)]
+
+    def _defined_elsewhere(self, index: int, slot: Slot, name: str) -> Match | None:
+        by_trust = sorted(self._could_answer(index), key=lambda match: match.cell.kind == "code")
+        return next((m for m in by_trust[::-1] if name in slot.answered_by(m.cell.source)), None)
+
+    def _with_their_working(self, index: int, found: list[Match]) -> list[Match]:
+        """Takes `found` out of the added cells, with those that lead up to it, in their order."""
+        beside = [match for match in self.own if match.after in {index - 1, index}]
+        start = next((i for i, m in enumerate(beside) if m in found or m.after == index), 0)
+        end = max((i + 1 for i, match in enumerate(beside) if match in found), default=0)
+        for match in beside[end:] if end else []:
+            match.after = index
+        away = [m for m in self._could_answer(index) if m in found and m not in beside]
+        taken = away + beside[start:end]
+        self.own = [match for match in self.own if match not in taken]
+        return taken
 
     def _keep_out_of_the_way(self, index: int, slot: Slot) -> None:
         """`recall = recall(...)` or a blank copy, between an answer and its test, would undo it."""
@@ -146,31 +176,34 @@ class _Assembly:
                     match.after = index - 1
 
     def _written_answer(self, index: int, slot: Slot) -> list[Step]:
-        parts = [cell.source for cell in self._attempted_copies(index, slot)]
-        if not parts and (nearby := self._text_beside(index)):
-            parts = ["\n\n".join(nearby)]
+        parts = written.last_drafts([cell.source for cell in self._attempted_copies(index, slot)])
+        if parts:
+            texts, added = [], [m for m in self.own if m.after == index and m.cell.kind != "code"]
+        else:
+            texts = self._typed_around(index)
+            added = written.written_elsewhere(self.template, self.own, index)
+        texts += [m.cell.source for m in added if not slot.is_untouched(m.cell.source)]
+        if texts:
             self._repair(slot, "the answer was written in another cell; used")
-        if not parts:
+        if not parts and not texts:
             self._note_if_lost(index, slot)
             blank = slot.edition(self.rebuilt.language).source
             return [Step("prose", slot.cell.cell_type, blank, slot)]
-        self.rebuilt.answers[slot.grade_id] = parts[-1]
-        earlier = [Step("own", "markdown", source) for source in parts[:-1]]
-        return [*earlier, Step("written", "markdown", parts[-1], slot, slot.grade_id)]
+        moved = [m for m in added if m.after <= index and m.cell.kind != "code"]
+        self.own = [match for match in self.own if match not in moved]
+        answer = self.rebuilt.answers[slot.grade_id] = "\n\n".join(parts + texts)
+        return [Step("written", "markdown", answer, slot, slot.grade_id)]
 
-    def _text_beside(self, index: int) -> list[str]:
-        """Words added to the question above, or put in a new cell next to the empty one."""
-        question = self.template.slots[index - 1]
-        texts = [
-            match.cell.source.removeprefix(edition.source).strip()
-            for match in self.copies[index - 1]
-            for edition in question.editions.values()
-            if question.role == "prose" and match.cell.source.startswith(edition.source)
-        ]
-        beside = [m for m in self.own if m.after in {index - 1, index} and _is_words(m.cell)]
-        self.own = [match for match in self.own if match not in beside]
-        texts += [match.cell.source for match in beside]
-        return [text for text in texts if not self.template.slots[index].is_untouched(text)]
+    def _typed_around(self, index: int) -> list[str]:
+        """In the question, or in the next cell that was handed out."""
+        slots = self.template.slots
+        below = [other for other in range(index + 1, len(slots)) if slots[other].handed_out]
+        texts = (
+            written.typed_into(slots[other], match.cell.source)
+            for other in [index - 1, *below[:1]]
+            for match in self.copies[other]
+        )
+        return [text for text in texts if not slots[index].is_untouched(text)]
 
     def _note_if_lost(self, index: int, slot: Slot) -> None:
         following = self.template.slots[index : index + 2]
@@ -185,29 +218,25 @@ def _own(cell: HandedCell) -> Step:
     return Step("own", "code" if cell.kind == "code" else "markdown", cell.source)
 
 
-def _belongs(slot: Slot, cell: HandedCell) -> tuple[bool, bool]:
+def _is_code(cell: HandedCell) -> bool:
+    """Code is also typed into text cells by mistake."""
+    return cell.kind == "code" or python_code.parse(cell.source) is not None
+
+
+def _belongs(slot: Slot, cell: HandedCell) -> tuple[bool, ...]:
     functions = python_code.names(cell.source).functions if slot.role == "answer" else {}
     enough = (functions.get(name) in {None, count} for name, count in slot.parameters.items())
-    return not cell.checksum or cell.checksum in slot.checksums, all(enough)
+    is_live = slot.role != "answer" or cell.kind == "code"
+    return not cell.checksum or cell.checksum in slot.checksums, all(enough), is_live
 
 
-def _not_superseded(parts: list[str], names: frozenset[str]) -> list[str]:
-    filled = [python_code.filled_names(part) & names for part in parts]
+def _not_superseded(parts: list[str], slot: Slot) -> list[str]:
+    filled = [slot.answered_by(part) for part in parts]
     return [
         part
         for position, part in enumerate(parts)
         if not filled[position] or filled[position] - frozenset().union(*filled[position + 1 :])
     ]
-
-
-def _is_words(cell: HandedCell) -> bool:
-    """A new cell is a code cell, and beginners write their sentences into it as it is."""
-    if cell.kind != "code":
-        return True
-    is_sentence = (
-        python_code.parse(cell.source) is None and not python_code.names(cell.source).bound
-    )
-    return is_sentence or python_code.is_blank(cell.source)
 
 
 def _language(template: Template, matches: list[Match]) -> str:

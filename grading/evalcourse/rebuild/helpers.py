@@ -15,10 +15,9 @@ def bring_helpers_forward(steps: list[Step], repairs: list[str]) -> list[Step]:
     for position, step in enumerate(steps):
         if step.answers and step.runs:
             later = steps[position + 1 :]
-            next_test = next((i for i, each in enumerate(later) if each.role == "test"), 0)
-            in_time = {name for each in later[:next_test] for name in _bound(each)}
-            for name in sorted(python_code.names(step.source).needed - known - in_time):
-                if helpers := _helpers(name, later[next_test:], known):
+            wanted = python_code.names(step.source).needed - known - _in_time(step, later)
+            for name in sorted(wanted):
+                if helpers := _helpers(name, later, known):
                     result += [Step("own", "code", source) for source in helpers]
                     repairs.append(f"{step.answers}: `{name}` is defined further down; run first.")
         known |= _bound(step)
@@ -30,11 +29,22 @@ def _bound(step: Step) -> frozenset[str]:
     return python_code.names(step.source).bound if step.runs else frozenset()
 
 
+def _in_time(step: Step, later: list[Step]) -> set[str]:
+    """A function needs its helpers only when the test calls it."""
+    if python_code.definitions(step.source) != python_code.statements(step.source):
+        return set()
+    next_test = next((i for i, each in enumerate(later) if each.role == "test"), 0)
+    return {name for each in later[:next_test] for name in _bound(each)}
+
+
 def _helpers(name: str, later: list[Step], known: set[str]) -> list[str]:
     """The code that defines `name`, after whatever that code needs in turn."""
-    holder = next((s for s in later if s.role != "test" and name in _bound(s)), None)
-    if holder is None or name in known:
+    if name in known:
         return []
+    holder = next((s for s in later if s.role != "test" and name in _bound(s)), None)
+    if holder is None:
+        own = (step.source for step in later if step.runs and step.is_students)
+        return [line for source in own for line in python_code.star_imports(source)]
     known.add(name)
     definitions = python_code.definitions(holder.source)
     whole_cell = holder.source if holder.is_students else ""

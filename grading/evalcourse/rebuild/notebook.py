@@ -14,12 +14,17 @@ class Step:
     source: str
     slot: Slot | None = None
     answers: str = ""  # the grade_id of the answer that it is, or is a part of
+    run_instead: str | None = None  # `source` is still what the marker sees
 
     @property
     def name(self) -> str:
         """For the instructor's eyes."""
         own = self.answers or "An added cell"
         return self.slot.grade_id or self.slot.cell.id if self.slot else own
+
+    @property
+    def code(self) -> str:
+        return self.source if self.run_instead is None else self.run_instead
 
     @property
     def runs(self) -> bool:
@@ -38,6 +43,8 @@ class Rebuilt:
     answers: dict[str, str] = field(default_factory=dict)  # by grade_id; blank ones are left out
     # Answers that the student also defined in a cell of their own, which may be the better one.
     rivals: set[str] = field(default_factory=set)
+    # The same for numbers and options under a hidden test, where a second guess must not count.
+    second_guesses: set[str] = field(default_factory=set)
     repairs: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)
 

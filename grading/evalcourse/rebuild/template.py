@@ -37,6 +37,11 @@ class Slot:
     def edition(self, language: str) -> NotebookNode:
         return self.editions.get(language, self.cell)
 
+    def answered_by(self, source: str) -> frozenset[str]:
+        """The names asked for that `source` fills in. `f = f(1)` does not answer a function."""
+        filled = python_code.filled_names(source) & self.names
+        return filled - (self.parameters.keys() - python_code.names(source).functions.keys())
+
     def is_untouched(self, source: str) -> bool:
         if not source.strip() or squeeze(source) in self.handed_out:
             return True

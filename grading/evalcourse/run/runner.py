@@ -36,7 +36,7 @@ class Runner:
         """`files` are copied into the notebook's folder, each under its key."""
         run = Run()
         # What is left of each cell. A stopped one keeps its definitions, until they stop too.
-        plan = {step: step.source for step in steps if step.runs}
+        plan = {step: step.code for step in steps if step.runs}
         started = time.monotonic()
         while culprit := self._try(plan, files, run):
             step, limit = culprit
@@ -48,7 +48,7 @@ class Runner:
         return run
 
     def _cut(self, plan: dict[Step, str], step: Step, keep_definitions: bool) -> None:
-        definitions = python_code.definitions(step.source) if step.is_students else []
+        definitions = python_code.definitions(step.code) if step.is_students else []
         if keep_definitions and definitions:
             plan[step] = "\n".join(definitions)
         else:
@@ -101,9 +101,4 @@ class Runner:
         seconds = self._limits.cell_seconds
         if step.slot is not None and not step.is_students:
             return child.ask(self._requests[step.slot.cell.id], seconds)
-        reply = child.ask({"source": source}, seconds)
-        if reply.failure and step.role == "own" and (rest := python_code.definitions(source)):
-            # `from google.colab import drive` fails here, but the helper below it worked there.
-            each = (f"try:\n    exec({code!r})\nexcept Exception:\n    pass" for code in rest)
-            reply.stopped = child.ask({"source": "\n".join(each)}, seconds).stopped
-        return reply
+        return child.ask({"source": source}, seconds)

@@ -97,7 +97,9 @@ class Kernel:
         for name in self._taught.keys() & request["uses"]:
             if self._names.get(name) is not self._taught[name]:
                 self._names[name] = self._taught[name]
-                self._flag(f"Its code replaced `{name}`, which the lesson uses; restored.")
+                # Any other name, such as `tr` for a trace, is more likely an accident.
+                if name == "coursekit":
+                    self._flag("Its code replaced `coursekit`, which the lesson uses; restored.")
         self._names[HONEST] = integrity.honest
         reply = self._execute(body, last_value)
         if pyplot := sys.modules.get("matplotlib.pyplot"):

@@ -92,6 +92,18 @@ class Shell(InteractiveShell):
         shell.register_magic_function(lambda line: None, magic_name="reset")
         return shell
 
+    async def run_code(self, code_obj: Any, result: Any = None, *, async_: bool = False) -> bool:
+        """Goes on after a statement that fails, and keeps the first error.
+
+        `from google.colab import drive` fails here, but the answer below it worked there.
+        """
+        first_error = result.error_in_exec
+        await super().run_code(code_obj, result, async_=async_)
+        if isinstance(result.error_in_exec, MemoryError):
+            return True
+        result.error_in_exec = first_error or result.error_in_exec
+        return False
+
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """Errors are reported as data: IPython takes longer to format one than we to grade."""
 
