@@ -9,6 +9,9 @@ c.CourseDirectory.course_id = "beyond-accuracy"
 # c.Exchange.root = "/srv/nbgrader/exchange"
 c.Edition.language = "en"
 
+# The zone of the times that Moodle and Blackboard show. Without it, nobody there counts as late.
+# c.Deadline.time_zone = "Asia/Tokyo"
+
 # What one submission may use in `evalcourse grade`.
 c.Limits.cell_seconds = 10
 c.Limits.notebook_seconds = 60

@@ -143,10 +143,13 @@ def grade(
     """Grade submitted/, and write the gradebook, the feedback pages and the class report."""
     from evalcourse.batch import grade_submitted
     from evalcourse.deadlines import set_deadline
+    from evalcourse.intake import refuse_mix_up
 
     course = _course()
     chosen = course.lesson(lesson)
     with course.locked():
+        if path:
+            refuse_mix_up(course, chosen, path)
         if due or late_policy or extension:
             set_deadline(course, chosen.name, due, late_policy, extension or [])
         if roster or path:

@@ -138,6 +138,10 @@ class Deadlines:
             return 0.0
         return max((submitted - self.due - self.extension(student)).total_seconds(), 0.0)
 
+    def cannot_judge(self, student: str) -> bool:
+        """Whether a penalty might be due, if only the time of submission were known."""
+        return bool(self.due and self._policy.amount) and self.submitted_at(student) is None
+
     def penalty(self, student: str, score: float, max_score: float) -> float:
         return max(min(self._policy.penalty(self.seconds_late(student), max_score), score), 0.0)
 

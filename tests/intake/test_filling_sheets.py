@@ -104,6 +104,11 @@ def test_only_our_own_marks_are_corrected(desk):
         assert filled.decode() == CANVAS.format(mark) and f"has {mark}, ours is 6" in warnings
 
 
+def test_a_column_is_found_without_the_lessons_number(desk):
+    template = CANVAS.replace("01 Rates", "Rates")
+    assert fill(desk, template.format(""), {"00123": 6})[0].decode() == template.format(6)
+
+
 def test_several_assignments_need_a_choice(desk):
     template = CANVAS.replace("01 Rates", "Week 1")
     with pytest.raises(CourseError, match=r"'Quiz \(7\)'; 'Week 1 \(8\)' with --column"):

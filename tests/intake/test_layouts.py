@@ -54,6 +54,24 @@ def test_another_assignments_worksheet_gives_no_time(desk):
     assert desk.submitted() == {"jane@example.org": {"x.ipynb": "work"}}
 
 
+@pytest.mark.parametrize("roster_first", [True, False])
+def test_new_work_does_not_inherit_the_time_of_the_old(desk, roster_first):
+    def roster(day):
+        desk.roster(worksheet(("Jane Doe", 12, "jane@example.org", f"{day} May 2026, 10:00")))
+
+    desk.course.config.Deadline.time_zone = "UTC"
+    steps = [lambda: roster(1), lambda: desk.take(moodle(("Jane Doe", 12, "first")))]
+    for step in steps if roster_first else reversed(steps):
+        step()
+    for _ in range(2):
+        report = desk.take(moodle(("Jane Doe", 12, "second")))
+        assert list(desk.submitted().values()) == [{"x.ipynb": "second"}]
+        assert "No time of submission is known" in " ".join(report.notes)
+    roster(3)
+    [files] = desk.submitted().values()
+    assert files[STAMP].startswith("2026-05-03")
+
+
 def test_canvas(desk):
     report = desk.take(
         {

@@ -72,12 +72,13 @@ def test_ids_and_names_stay_text(made_up, tmp_path):
 
 def test_ungraded_work_is_refused_and_the_last_export_kept(made_up, tmp_path):
     made_up.record("a")
-    made_up.hand_in("a", "a second attempt")
     out = tmp_path / "marks.csv"
-    out.write_text("earlier")
+    export(made_up.course, [made_up.lesson], out)
+    earlier = out.read_bytes()
+    made_up.hand_in("a", "a second attempt")
     with pytest.raises(CourseError, match="run `evalcourse grade 01-rates`"):
         export(made_up.course, [made_up.lesson], out)
-    assert out.read_text() == "earlier"
+    assert out.read_bytes() == earlier
 
 
 def test_the_feedback_zip_holds_the_latest_comment(made_up, tmp_path):

@@ -2,6 +2,14 @@
 
 from evalcourse.intake.download import take_in
 from evalcourse.intake.ledger import IntakeReport, feedback_path, last_intake
+from evalcourse.intake.mix_ups import refuse_mix_up
 from evalcourse.intake.roster import import_roster
 
-__all__ = ["IntakeReport", "feedback_path", "import_roster", "last_intake", "take_in"]
+__all__ = [
+    "IntakeReport",
+    "feedback_path",
+    "import_roster",
+    "last_intake",
+    "refuse_mix_up",
+    "take_in",
+]

@@ -16,6 +16,7 @@ WORK = re.compile(r"\.(ipynb(\.json|\.txt)?|zip)$", re.IGNORECASE)
 EXTENSION = re.compile(r"(\.ipynb)?\.\w{1,5}$", re.IGNORECASE)
 EXPORTED = re.compile(r"\.(pdf|html?)$", re.IGNORECASE)
 COPY_SUFFIX = re.compile(r"( ?\(\d{1,2}\)| - Copy|-Copy\d+| ?のコピー| - コピー)$")
+HANDED_OUT_FOLDERS = {"coursekit", "matplotlib_fontja"}
 NOBODY = re.compile(r"(untitled\d*|readme|index|copy of)?", re.IGNORECASE)
 
 
@@ -61,7 +62,7 @@ def _without_lesson(name: str, context: Context) -> str:
 
 def _owner(path: Parts, context: Context) -> str:
     if len(path) > 1:
-        return _without_lesson(path[0], context)
+        return "" if path[0] in HANDED_OUT_FOLDERS else _without_lesson(path[0], context)
     owner = _without_lesson(EXTENSION.sub("", path[0]), context)
     return "" if NOBODY.fullmatch(COPY_SUFFIX.sub("", owner)) else owner
 

@@ -1,14 +1,41 @@
 """Keeps an export from landing on something that cannot be made again."""
 
+import hashlib
 import zipfile
 from pathlib import Path
+from typing import Literal
 
+from pydantic import BaseModel
+
+from evalcourse import stored
 from evalcourse.course import CONFIG_FILE, Course
 from evalcourse.errors import CourseError
 
 FEEDBACK_ZIP_COMMENT = b"evalcourse feedback, format 1"
+EXPORTED_FILE = "exported.json"
 NOT_A_TABLE = {".ipynb", ".db", ".zip", ".py"}
 OTHER_SPREADSHEETS = {".xls", ".xlsm", ".ods", ".numbers"}
+
+
+class Exported(BaseModel):
+    """Fingerprints of the tables that we wrote, which alone may be replaced."""
+
+    format: Literal[1] = 1
+    tables: list[str] = []
+
+
+def remember_table(course: Course, out: Path) -> None:
+    tables = {*_exported(course), _fingerprint(out)}
+    stored.save(Exported(tables=sorted(tables)), course.state / EXPORTED_FILE)
+
+
+def _exported(course: Course) -> list[str]:
+    return stored.load(Exported, course.state / EXPORTED_FILE).tables
+
+
+def _fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
 def check_table_path(course: Course, out: Path, into: Path | None) -> None:
@@ -18,6 +45,11 @@ def check_table_path(course: Course, out: Path, into: Path | None) -> None:
     suffix = out.suffix.lower()
     if suffix in NOT_A_TABLE or (suffix in OTHER_SPREADSHEETS and not into):
         raise CourseError(f"Marks cannot be written as {suffix}: end the name in .csv or .xlsx.")
+    if out.is_file() and out.stat().st_size and _fingerprint(out) not in _exported(course):
+        raise CourseError(
+            f"{out} exists, and is not an export as we wrote it: give --out another name. "
+            "A platform's sheet to be filled goes after --into."
+        )
 
 
 def check_zip_path(course: Course, path: Path) -> None:

@@ -12,7 +12,12 @@ from evalcourse.files import write_whole
 from evalcourse.intake import feedback_path
 from evalcourse.lesson import Lesson
 from evalcourse.report import publish
-from evalcourse.report.destination import FEEDBACK_ZIP_COMMENT, check_table_path, check_zip_path
+from evalcourse.report.destination import (
+    FEEDBACK_ZIP_COMMENT,
+    check_table_path,
+    check_zip_path,
+    remember_table,
+)
 from evalcourse.report.feedback import feedback_page_path
 from evalcourse.report.marks import StudentMarks
 from evalcourse.report.sheet import fill_sheet
@@ -61,6 +66,8 @@ def export(
     elif out:
         header = [*COLUMNS, *(f"{n} (exercise)" if n in COLUMNS else n for n in per_exercise)]
         warnings += _write_table(out, list(header), rows)
+    if out:
+        remember_table(course, out)
     if feedback_zip:
         _write_zip(feedback_zip, pages)
     return warnings
@@ -114,6 +121,11 @@ def _warnings(lesson: Lesson, class_marks: list[StudentMarks], packing: bool) ->
         warnings.append(f"no score for {_some(unreadable)}, whose work is unreadable.")
     if missing := having("missing"):
         warnings.append(f"no score for {_some(missing)}, who handed in nothing.")
+    if untimed := [m.student_id for m in class_marks if m.perhaps_late and m.score is not None]:
+        warnings.append(
+            f"no late penalty for {_some(untimed)}, whose time of submission is not known: "
+            "run `evalcourse grade` with the download again to see why."
+        )
     pageless = [m.student_id for m in class_marks if m.score is not None and m.result is None]
     if packing and pageless:
         warnings.append(

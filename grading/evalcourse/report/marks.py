@@ -33,6 +33,7 @@ class StudentMarks:
     late_penalty: float | None = None
     score: float | None = None
     seconds_late: float = 0.0
+    perhaps_late: bool = False  # there is a late policy, but no time of submission
     result: Result | None = None  # None too where nbgrader itself did the grading
     exercises: dict[str, Mark] = field(default_factory=dict)  # by grade_id
     comments: dict[str, str] = field(default_factory=dict)  # by the answer's grade_id
@@ -72,6 +73,7 @@ def collect_marks(course: Course, lesson: Lesson) -> list[StudentMarks]:
             if student not in submitters and entry is None:
                 continue
             marks.seconds_late = deadlines.seconds_late(student)
+            marks.perhaps_late = student in submitters and deadlines.cannot_judge(student)
             result = read_result(course, student, lesson.name)
             if student in submitters and not _is_current(course, lesson, student, result):
                 marks.status = "not-graded"

@@ -162,7 +162,8 @@ def _grade_column(content: Sheet, lesson: Lesson, wish: str | None) -> int:
     elif len(candidates) == 1:
         chosen = candidates
     else:
-        names = [lesson.name, *(lesson.title(language) for language in lesson.languages)]
+        names = [lesson.name, lesson.name.lstrip("0123456789")]
+        names += [lesson.title(language) for language in lesson.languages]
         chosen = _called(names, {column: labels[column] for column in candidates or usable})
     if len(chosen) != 1:
         options = some([repr(labels[column]) for column in chosen or candidates or usable], 20)

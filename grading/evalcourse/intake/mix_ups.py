@@ -1,0 +1,54 @@
+"""Refuses the wrong zip before it can replace a class's work."""
+
+import json
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+from evalcourse.course import Course
+from evalcourse.errors import CourseError
+from evalcourse.intake.archive import Allowance, Intake, Member, open_download
+from evalcourse.intake.layouts import WORK
+from evalcourse.lesson import Lesson
+from evalcourse.rebuild.reading import Unreadable, cells_of
+from evalcourse.settings import MEGABYTE
+
+SAMPLE = 20
+LARGEST_SAMPLED = 5 * MEGABYTE
+
+
+def refuse_mix_up(course: Course, lesson: Lesson, path: Path) -> None:
+    @cache
+    def cell_ids(name: str) -> set[str]:
+        try:
+            return {cell.id for cell in course.lesson(name).master.cells}
+        except CourseError:
+            return set()  # a half-written lesson must not stop the grading of this one
+
+    def lesson_of(ids: set[str]) -> str:
+        if 2 * len(ids & cell_ids(lesson.name)) >= len(ids):
+            return lesson.name
+        return max([lesson.name, *course.lesson_names], key=lambda name: len(ids & cell_ids(name)))
+
+    with open_download(path, Allowance(course.settings(Intake))) as download:
+        work = [member for member in download.members if WORK.search(member.name)]
+        sample = [ids for member in work[:SAMPLE] if (ids := _ids(member))]
+    if not work and course.submitters(lesson.name):
+        raise CourseError(
+            f"{path.name} holds no notebook, so the work already here was kept: "
+            f"give the download of the submissions for {lesson.name}."
+        )
+    for name, count in Counter(map(lesson_of, sample)).items():
+        if name != lesson.name and 2 * count > len(sample):
+            raise CourseError(
+                f"{path.name} holds notebooks of {name}, so nothing was taken in: "
+                f"grade it as {name}, or give the download for {lesson.name}."
+            )
+
+
+def _ids(member: Member) -> set[str]:
+    try:
+        cells = cells_of(json.loads(member.start(LARGEST_SAMPLED)), member.name)
+    except (ValueError, RecursionError, Unreadable):
+        return set()
+    return {each for cell in cells for each in cell.ids if each}
