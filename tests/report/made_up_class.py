@@ -7,7 +7,14 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.api import Student
 
 from coursekit.language import message
-from evalcourse.results import Outcome, Result, result_path, submission_fingerprint
+from evalcourse.lesson import Lesson
+from evalcourse.results import (
+    Outcome,
+    Result,
+    result_path,
+    rules_fingerprint,
+    submission_fingerprint,
+)
 
 LESSON = "01-rates"
 POINTS = {"recall": 2, "precision": 3, "essay": 4}
@@ -106,7 +113,8 @@ class MadeUpClass:
                 grade.needs_manual_grade = grade.auto_score is None
             self.gradebook.db.commit()
         fingerprint = submission_fingerprint(self.hand_in(student, at=at, lesson=lesson))
-        result = Result(submission=fingerprint, outcomes=list(by_id.values()), **facts)
+        rules = rules_fingerprint(self.course, Lesson(self.course.source / lesson))
+        result = Result(submission=fingerprint, rules=rules, outcomes=list(by_id.values()), **facts)
         path = result_path(self.course, student, lesson)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(result.model_dump_json(), encoding="utf-8")

@@ -1,4 +1,5 @@
 import csv
+import shutil
 import zipfile
 
 import openpyxl
@@ -79,6 +80,18 @@ def test_ungraded_work_is_refused_and_the_last_export_kept(made_up, tmp_path):
     with pytest.raises(CourseError, match="run `evalcourse grade 01-rates`"):
         export(made_up.course, [made_up.lesson], out)
     assert out.read_bytes() == earlier
+
+
+def test_scores_from_before_a_test_was_mended_come_with_a_warning(made_up, tmp_path):
+    for student in ("archived", "early"):
+        made_up.record(student, written(""))
+    shutil.rmtree(made_up.course.submitted / "archived")
+    master = made_up.lesson.path
+    master.write_text(master.read_text().replace("assert SECRET_TEST", "assert MENDED"))
+    made_up.record("regraded", written(""))
+    [warning] = export(Course(made_up.course.root), None, tmp_path / "marks.csv")
+    assert "changed after early had been graded: run `evalcourse grade 01-rates`" in warning
+    assert "early,,01-rates,graded,5,5,0,0,5,9" in lines(tmp_path / "marks.csv")
 
 
 def test_the_feedback_zip_holds_the_latest_comment(made_up, tmp_path):

@@ -22,6 +22,7 @@ from evalcourse.report.feedback import feedback_page_path
 from evalcourse.report.marks import StudentMarks
 from evalcourse.report.sheet import fill_sheet
 from evalcourse.report.table import Row, as_csv, as_xlsx, csv_would_alter
+from evalcourse.results import rules_fingerprint
 
 COLUMNS = (
     *("student_id", "name", "lesson", "status"),
@@ -50,7 +51,7 @@ def export(
             continue
         class_marks = publish(course, lesson)
         _refuse_ungraded(lesson, class_marks)
-        warnings += _warnings(lesson, class_marks, packing=feedback_zip is not None)
+        warnings += _warnings(course, lesson, class_marks, packing=feedback_zip is not None)
         rows += [_row(lesson, marks, per_exercise) for marks in class_marks]
         if feedback_zip:
             pages += _pages(course, lesson, class_marks, "" if only else f"{lesson.name}/")
@@ -107,11 +108,18 @@ def _refuse_ungraded(lesson: Lesson, class_marks: list[StudentMarks]) -> None:
         )
 
 
-def _warnings(lesson: Lesson, class_marks: list[StudentMarks], packing: bool) -> list[str]:
+def _warnings(
+    course: Course, lesson: Lesson, class_marks: list[StudentMarks], packing: bool
+) -> list[str]:
     def having(status: str) -> list[str]:
         return [marks.student_id for marks in class_marks if marks.status == status]
 
     warnings = []
+    if outdated := _graded_by_other_rules(course, lesson, class_marks):
+        warnings.append(
+            f"the lesson, the limits or the grader changed after {_some(outdated)} had been "
+            f"graded: run `evalcourse grade {lesson.name}` to bring these scores up to date."
+        )
     if waiting := having("needs-marking"):
         warnings.append(
             f"answers of {_some(waiting)} are not marked yet, so these scores are not final: "
@@ -133,6 +141,18 @@ def _warnings(lesson: Lesson, class_marks: list[StudentMarks], packing: bool) ->
             f"run `evalcourse grade {lesson.name}` first."
         )
     return [f"{lesson.name}: {warning}" for warning in warnings]
+
+
+def _graded_by_other_rules(
+    course: Course, lesson: Lesson, class_marks: list[StudentMarks]
+) -> list[str]:
+    """Leaves out archived submissions, which cannot be graded again."""
+    rules, submitters = rules_fingerprint(course, lesson), set(course.submitters(lesson.name))
+    return [
+        marks.student_id
+        for marks in class_marks
+        if marks.result and marks.result.rules != rules and marks.student_id in submitters
+    ]
 
 
 def _some(students: list[str]) -> str:
