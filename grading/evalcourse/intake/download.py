@@ -17,7 +17,6 @@ from evalcourse.intake.register import Matches, Register
 from evalcourse.intake.staging import Staged, install, staging_area, unpack
 from evalcourse.lateness import Deadline
 from evalcourse.lesson import Lesson
-from evalcourse.results import TIMESTAMP_FILE
 from evalcourse.times import read_timestamp
 
 NO_ZONE = (
@@ -131,20 +130,13 @@ def _deliver(
         staged.worksheet_time = ledger.worksheet_times.get(number)
         shown = staged.own_time or staged.worksheet_time
         last = ledger.versions.get(student, Version())
-        folder = course.submitted / student / lesson_name
-        last_time = read_timestamp(folder)
         outcome, ledger.versions[student] = install(course, lesson_name, staged, zone, last)
-        is_last_attempts = shown and (
-            shown == last.shown or (last_time and read_timestamp(folder) == last_time)
-        )
-        if outcome == "replaced" and not staged.own_time and is_last_attempts:
-            # The worksheet is from before this work, which would otherwise pass for on time.
-            (folder / TIMESTAMP_FILE).unlink(missing_ok=True)
-            shown = ledger.versions[student].shown = None
-            del ledger.worksheet_times[number]
+        if outcome == "replaced" and ledger.versions[student].shown is None:
+            shown = None
+            ledger.worksheet_times.pop(number, None)  # or the next run would apply it after all
         report.students.append(student)
         groups[outcome].append(student)
-        if read_timestamp(folder) is None:
+        if read_timestamp(course.submitted / student / lesson_name) is None:
             groups["no zone" if shown else "no time"].append(student)
         for attempt in staged.attempts:
             if attempt.feedback_path:

@@ -13,7 +13,7 @@ from evalcourse.errors import CourseError
 from evalcourse.intake.archive import Allowance, copy_member, free_path, open_zip
 from evalcourse.intake.attempts import Attempt
 from evalcourse.intake.ledger import IntakeReport, Version
-from evalcourse.results import submission_fingerprint
+from evalcourse.results import TIMESTAMP_FILE, submission_fingerprint
 from evalcourse.times import earliest_reading, read_timestamp, write_timestamp
 
 DAMAGED = "it is damaged or needs a password"
@@ -144,6 +144,12 @@ def install(
     has_nothing = not any(attempt.files for attempt in staged.attempts)
     if age < 0 or (age == 0 and seen_before) or staged.damaged or has_nothing:
         return "kept", last
+
+    same_time = version.shown == last.shown or (time and time == present_time)
+    if version.shown and not staged.own_time and same_time:
+        # The worksheet is from before this work, which would otherwise pass for on time.
+        (staged.folder / TIMESTAMP_FILE).unlink(missing_ok=True)
+        version.shown = None
 
     shutil.rmtree(history / "partial", ignore_errors=True)
     shutil.copytree(target, history / "partial", symlinks=True)
