@@ -45,6 +45,10 @@ def parse(source: str) -> ast.Module | None:
     return None
 
 
+def _tree_or_empty(source: str) -> ast.Module:
+    return parse(source) or ast.Module([], [])
+
+
 @lru_cache(maxsize=512)
 def names(source: str) -> Names:
     tree = parse(source)
@@ -76,7 +80,7 @@ def _globals_read(table: symtable.SymbolTable) -> set[str]:
 
 
 def statements(source: str) -> list[str]:
-    return [ast.unparse(node) for node in (parse(source) or ast.Module([], [])).body]
+    return [ast.unparse(node) for node in _tree_or_empty(source).body]
 
 
 def is_import(statement: str) -> bool:
@@ -89,8 +93,7 @@ def star_imports(source: str) -> list[str]:
 
 def definitions(source: str) -> list[str]:
     """The cell's imports, functions, classes and constants, without what it goes on to do."""
-    tree = parse(source)
-    return [ast.unparse(node) for node in tree.body if _is_definition(node)] if tree else []
+    return [ast.unparse(node) for node in _tree_or_empty(source).body if _is_definition(node)]
 
 
 def _is_definition(node: ast.stmt) -> bool:
@@ -102,7 +105,7 @@ def _is_definition(node: ast.stmt) -> bool:
 def coursekit_names(source: str) -> set[str]:
     """The names that the cell imports from coursekit."""
     found: set[str] = set()
-    for node in (parse(source) or ast.Module([], [])).body:
+    for node in _tree_or_empty(source).body:
         if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == "coursekit":
             found |= {alias.asname or alias.name for alias in node.names}
         elif isinstance(node, ast.Import):
@@ -173,7 +176,7 @@ def _unparse(statements: list[ast.stmt]) -> str:
 def imported_modules(source: str) -> list[str]:
     """For `from a import b`, both `a` and `a.b`, since `b` may be a module."""
     found = []
-    for node in ast.walk(parse(source) or ast.Module([], [])):
+    for node in ast.walk(_tree_or_empty(source)):
         if isinstance(node, ast.Import):
             found += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:
